@@ -7,7 +7,6 @@ mod dashboard;
 mod excerpt;
 mod model;
 mod outcome;
-mod process;
 mod reviewer;
 mod scripts;
 mod secrets;

@@ -21,6 +21,7 @@ mod manifest;
 mod names;
 mod package;
 mod plugin;
+pub mod process;
 mod public_web;
 mod registration;
 mod registry;

@@ -26,8 +26,8 @@ use url::Url;
 
 use super::Launch;
 use crate::excerpt::Excerpt;
-use crate::process::{Group, drain, ending, with_last_output};
 use crate::secrets::Secrets;
+use pegboard_runtime::process::{Group, drain, ending, with_last_output};
 
 /// What the child calls our MCP server.
 pub const SERVER: &str = "pegboard";

@@ -17,7 +17,7 @@ use tokio::time::timeout;
 
 use super::MAX_OUTPUT_BYTES;
 use crate::excerpt::Excerpt;
-use crate::process::{Group, drain, ending, with_last_output};
+use pegboard_runtime::process::{Group, drain, ending, with_last_output};
 
 const USUAL_SECONDS: u64 = 120;
 const MAX_SECONDS: u64 = 1_800;

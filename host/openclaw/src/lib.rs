@@ -1,0 +1,1 @@
+//! Attaching to a running OpenClaw, and importing what one has stored.
