@@ -1,21 +1,28 @@
-// Chromium, signed in to a gateway the way that a person would be.
+// A browser, signed in to a gateway the way that a person would be: Chromium, or Firefox if `TEST_BROWSER` says so.
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
+import { launchFirefox } from "./firefox.mjs";
 
 // Bounds failures only: nothing waits this out when the page is right.
 const PATIENCE_MS = 30_000;
 
-/** The Chromium on the PATH, or else the one that Playwright installed. */
-function launchOptions(args) {
+export const isFirefox = process.env.TEST_BROWSER === "firefox";
+
+function onPath(...names) {
   const folders = process.env.PATH.split(delimiter);
-  const candidates = ["chromium", "chromium-browser"].flatMap((name) => folders.map((folder) => join(folder, name)));
-  return { executablePath: candidates.find(existsSync), args: ["--disable-background-networking", ...args] };
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 
+/** The Chromium on the PATH, or else the one that Playwright installed. */
+function launchOptions(args) {
+  return { executablePath: onPath("chromium", "chromium-browser"), args: ["--disable-background-networking", ...args] };
+}
+
+/** `args` are Chromium's. */
 export function launch(args = []) {
-  return chromium.launch(launchOptions(args));
+  return isFirefox ? launchFirefox(onPath("firefox-esr", "firefox")) : chromium.launch(launchOptions(args));
 }
 
 /** A window that lets a framed site keep cookies and storage, as those of `launch` do not. It lasts as long as the test. */
