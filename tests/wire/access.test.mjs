@@ -3,24 +3,25 @@
 import assert from "node:assert/strict";
 import { request } from "node:http";
 import { after, before, test } from "node:test";
-import { SCOPES } from "../support/client.mjs";
 import { put } from "../support/content.mjs";
 import { Gateway } from "../support/gateway.mjs";
 
 const NEEDS = {
   any: "auth.signOut auth.link.void",
-  read: `health status agents.list sessions.list sessions.describe sessions.subscribe sessions.notices board.get
-    board.history board.data.read board.prompt.authorize plugins.list tools.catalog
-    cron.list cron.get cron.status cron.runs cron.preview usage.cost usage.status sessions.usage
-    chat.history chat.preview sessions.messages.subscribe sessions.messages.unsubscribe`,
-  write: `node.invoke sessions.create sessions.patch sessions.delete board.update board.widget.put board.action
-    board.widget.message board.event board.prompt.send tools.invoke
-    chat.send chat.abort sessions.send sessions.abort agent.wait`,
+  "sessions.read": `agents.list sessions.list sessions.describe sessions.subscribe sessions.notices chat.history
+    chat.preview sessions.messages.subscribe sessions.messages.unsubscribe board.get board.history board.data.read
+    board.list board.find board.preview board.prompt.authorize plugins.list tools.catalog auth.link.create`,
+  "sessions.write": `sessions.create sessions.patch sessions.delete chat.send chat.abort sessions.send sessions.abort
+    agent.wait board.update board.widget.put board.action board.widget.message board.event board.prompt.send
+    tools.invoke`,
+  read: `health status
+    cron.list cron.get cron.status cron.runs cron.preview usage.cost usage.status sessions.usage`,
+  write: `node.invoke`,
   approvals: "board.widget.grant board.origin.accept approvals.list approvals.resolve inbox.list inbox.decide",
   pairing: `device.pair.list device.pair.approve device.pair.reject device.pair.remove device.token.rotate
     device.token.revoke`,
   admin: `sessions.reset plugins.show plugins.logs plugins.setEnabled plugins.configure plugins.inspect plugins.install
-    plugins.rollback plugins.remove tokens.list tokens.create tokens.revoke auth.link.create
+    plugins.rollback plugins.remove tokens.list tokens.create tokens.revoke
     cron.add cron.update cron.remove cron.run
     agents.setup.get agents.setup.discover agents.setup.change`,
 };
@@ -29,6 +30,7 @@ const NEEDS = {
 const ROUTES = {
   "/": "app",
   "/s/{*session}": "app",
+  "/dashboards": "app",
   "/inbox": "app",
   "/plugins": "app",
   "/settings": "app",
@@ -49,17 +51,21 @@ const ROUTES = {
 const POSTED = ["/auth/sign-in", "/tools/invoke", "/mcp"];
 
 const neededBy = (method) => Object.keys(NEEDS).find((need) => NEEDS[need].split(/\s+/).includes(method));
-const meets = (held, need) =>
-  need === "any" || held === need || held === "admin" || (held === "write" && need === "read");
+const IMPLIES = {
+  write: ["read", "sessions.write", "sessions.read"],
+  read: ["sessions.read"],
+  "sessions.write": ["sessions.read"],
+};
+const HELD = ["read", "write", "approvals", "pairing", "admin", "sessions.read", "sessions.write"];
+const meets = (held, need) => need === "any" || held === need || held === "admin" || IMPLIES[held]?.includes(need);
 
 let gateway;
 const tokens = {};
 
 before(async () => {
   gateway = await Gateway.start();
-  for (const scope of SCOPES) {
-    const name = scope.replace("operator.", "");
-    tokens[name] = (await gateway.call("tokens.create", { name, scopes: [scope] })).token;
+  for (const name of HELD) {
+    tokens[name] = (await gateway.call("tokens.create", { name, scopes: [`operator.${name}`] })).token;
   }
   tokens.agent = (await gateway.call("tokens.create", { name: "agent", agent: true })).token;
 });
@@ -68,7 +74,7 @@ after(() => gateway.stop());
 test("every method needs the scope that this file gives it", async () => {
   const { methods } = gateway.admin.hello.features;
   assert.deepEqual(methods.toSorted(), Object.values(NEEDS).join(" ").split(/\s+/).toSorted());
-  for (const held of ["read", "write", "approvals", "pairing", "admin"]) {
+  for (const held of HELD) {
     // It asks for every scope, and must get no more than its token holds.
     const client = await gateway.connect({ token: tokens[held] });
     for (const method of methods) {
@@ -114,7 +120,7 @@ test("every route needs the credential that this file gives it, and all but the 
     if (need === "app" || need === "asset") return undefined;
     if (need === "secret" || held === "none") return 401;
     if (held === "agent") return need === "tools" ? undefined : 401;
-    return meets(held, need === "tools" ? "write" : need) ? undefined : 403;
+    return meets(held, need === "tools" ? "sessions.write" : need) ? undefined : 403;
   };
   const check = async (route, held, token) => {
     const { status, headers } = await visit(route, token);

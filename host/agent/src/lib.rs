@@ -46,7 +46,7 @@ pub const INSTRUCTIONS: &str = "Pegboard shows your work on a live dashboard tha
 
 /// The tools as they are now: what they say depends on the plugins that are running.
 pub fn catalog(ops: &Arc<Ops>, caller: &Caller) -> Result<ToolList> {
-    caller.require(Scope::Read)?;
+    caller.require(Scope::OwnRead)?;
     let tools = match caller.own_session() {
         Some(key) => session_tools(&ToolCall::begin(ops, caller, key.clone())?),
         None => tools(ops),

@@ -13,7 +13,7 @@ pub enum Command {
     /// Make a token and print it, this once
     Create {
         name: String,
-        /// read, write, approvals, pairing or admin; repeat it, or separate them with commas
+        /// read, write, approvals, pairing, admin, sessions.read or sessions.write; repeat it, or separate them with commas
         #[arg(long = "scope", num_args = 1.., value_delimiter = ',', value_parser = scope, required_unless_present = "agent")]
         scopes: Vec<Scope>,
         /// For an agent: good only for calling tools
@@ -31,7 +31,7 @@ pub enum Command {
 
 fn scope(text: &str) -> Result<Scope, &'static str> {
     let scope = Scope::named(text).or_else(|| Scope::named(&format!("operator.{text}")));
-    scope.ok_or("use read, write, approvals, pairing or admin")
+    scope.ok_or("use read, write, approvals, pairing, admin, sessions.read or sessions.write")
 }
 
 pub async fn run(command: Command, settings: &Settings) -> Result<()> {

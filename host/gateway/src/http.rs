@@ -56,7 +56,7 @@ pub async fn invoke_tool(
     Bearer(caller): ToolCaller,
     body: Body,
 ) -> Result<Json<Value>, Refusal> {
-    caller.require(Scope::Write)?;
+    caller.require(Scope::OwnWrite)?;
     let result = pegboard_agent::invoke(&gateway.ops, &caller, read_json(body)?).await?;
     Ok(Json(json!({ "ok": true, "result": result })))
 }

@@ -1,11 +1,13 @@
 //! Hands each event to the connections that may hear it.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::RwLock;
-use pegboard_core::session::SessionKey;
+use pegboard_core::Store;
+use pegboard_core::session::{self, SessionKey};
 use pegboard_protocol::access::Scope;
 use pegboard_protocol::frame::{Event, MAX_UNSENT_BYTES};
 use pegboard_protocol::{Result, require};
@@ -46,8 +48,14 @@ pub enum Audience<'a> {
     Holders(Scope),
     /// Those that called `sessions.subscribe`.
     SessionWatchers,
-    /// Open pages of a web app.
-    Pages,
+    /// The same, and among those limited to their own sessions the person who made this one.
+    WatchersOf(Option<&'a str>),
+    /// Those who may read this session.
+    Readers(&'a SessionKey),
+    /// Those who may read only their own sessions.
+    Confined,
+    /// The open pages of a web app that may read this session.
+    Pages(&'a SessionKey),
     Run(&'a SessionKey, RunNews),
 }
 
@@ -71,8 +79,8 @@ pub struct Interests {
     pub is_scoped: bool,
 }
 
-#[derive(Default)]
 pub struct Hub {
+    store: Store,
     listeners: RwLock<HashMap<u64, Arc<Listener>>>,
     last_id: AtomicU64,
 }
@@ -88,12 +96,20 @@ struct Listener {
 }
 
 impl Listener {
-    fn is_in(&self, audience: Audience) -> bool {
+    /// `owner` finds who made a session, and is asked only for a listener that is limited to its own.
+    fn is_in<'o>(&self, audience: Audience, owner: impl Fn(&SessionKey) -> Option<&'o str>) -> bool {
+        let reads_own = self.caller.has(Scope::OwnRead);
+        let confined_to = || self.caller.confined_to(Scope::OwnRead);
+        let reads = |key| reads_own && confined_to().is_none_or(|person| owner(key) == Some(person));
+        let watches = || self.watches_sessions.load(Relaxed);
         match audience {
             Audience::Holders(scope) => self.caller.has(scope),
-            Audience::SessionWatchers => self.watches_sessions.load(Relaxed),
-            Audience::Pages => self.interests.is_page && self.caller.has(Scope::Read),
-            Audience::Run(key, news) => self.caller.has(Scope::Read) && self.wants(key, news),
+            Audience::SessionWatchers => watches() && confined_to().is_none(),
+            Audience::WatchersOf(owner) => watches() && confined_to().is_none_or(|it| owner == Some(it)),
+            Audience::Readers(key) => reads(key),
+            Audience::Confined => reads_own && confined_to().is_some(),
+            Audience::Pages(key) => self.interests.is_page && reads(key),
+            Audience::Run(key, news) => self.wants(key, news) && reads(key),
         }
     }
 
@@ -113,12 +129,24 @@ impl Listener {
 }
 
 impl Hub {
+    pub fn new(store: Store) -> Self {
+        Self { store, listeners: RwLock::default(), last_id: AtomicU64::new(0) }
+    }
+
+    fn members(&self, audience: Audience) -> impl Fn(&Listener) -> bool {
+        let owner = OnceCell::new();
+        let find =
+            |key: &SessionKey| self.store.read_now(|db| session::find(db, key)).ok()??.details.created_by;
+        move |listener| listener.is_in(audience, |key| owner.get_or_init(|| find(key)).as_deref())
+    }
+
     /// Returns how many connections it went to. It is serialised once, and only if there are any.
     pub fn emit(&self, audience: Audience, name: &str, payload: &impl Serialize) -> usize {
         debug_assert!(EVENTS.contains(&name));
         let mut event = None;
         let mut delivered = 0;
-        for listener in self.listeners.read().values().filter(|listener| listener.is_in(audience)) {
+        let is_member = self.members(audience);
+        for listener in self.listeners.read().values().filter(|listener| is_member(listener)) {
             let event = event.get_or_insert_with(|| Arc::new(Event::new(name, payload)));
             if listener.unsent.fetch_add(cost(event), Relaxed) > MAX_UNSENT_BYTES {
                 listener.overflowed.cancel();
@@ -150,7 +178,8 @@ impl Hub {
     }
 
     pub fn has(&self, audience: Audience) -> bool {
-        self.listeners.read().values().any(|listener| listener.is_in(audience))
+        let is_member = self.members(audience);
+        self.listeners.read().values().any(|listener| is_member(listener))
     }
 
     pub fn any(&self, matches: impl Fn(&Caller) -> bool) -> bool {

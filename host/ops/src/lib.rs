@@ -6,10 +6,12 @@ mod approvals;
 mod board;
 mod cron;
 mod feeds;
+mod gallery;
 mod hub;
 mod inbox;
 mod methods;
 mod models;
+mod plans;
 mod plugins;
 mod runs;
 mod sessions;
@@ -84,6 +86,7 @@ impl Ops {
         Ok(Arc::new_cyclic(|ops| Self {
             plugin_host: Arc::new(plugins::PluginHost(ops.clone())),
             keyring,
+            hub: hub::Hub::new(store.clone()),
             run_limits,
             agents: OnceLock::new(),
             engine: Default::default(),
@@ -91,7 +94,6 @@ impl Ops {
             runtime,
             default_mode,
             started: Instant::now(),
-            hub: Default::default(),
             sign_in_codes: Default::default(),
             pairing_requests: Default::default(),
             tickets: Default::default(),

@@ -12,6 +12,7 @@ use pegboard_protocol::chat::*;
 use pegboard_protocol::cron::*;
 use pegboard_protocol::devices::*;
 use pegboard_protocol::frame::to_json;
+use pegboard_protocol::gallery::*;
 use pegboard_protocol::inbox::*;
 use pegboard_protocol::models::{AgentList, AgentSetup, OfferList, SetupChange};
 use pegboard_protocol::notices::NoticeList;
@@ -34,6 +35,7 @@ macro_rules! operations {
         impl Ops {
             $(pub async fn $name(self: &Arc<Self>, caller: &Caller, params: $params) -> Result<$output> {
                 caller.require(needs!($scope))?;
+                confine!($scope, self, caller, params);
                 $code(self, caller, params).await
             })*
 
@@ -54,7 +56,8 @@ macro_rules! operations {
                 match method {
                     $($method => Box::pin(async move {
                         caller.require(needs!($scope))?;
-                        let params = parse(params).map_err(|error| error.at(concat!("invalid ", $method, " params")))?;
+                        let params: $params = parse(params).map_err(|error| error.at(concat!("invalid ", $method, " params")))?;
+                        confine!($scope, self, caller, params);
                         let output: $output = $code(self, caller, params).await?;
                         Ok(to_json(&output))
                     }),)*
@@ -74,46 +77,60 @@ macro_rules! needs {
     };
 }
 
+/// A method that the narrow scopes open compiles only once its parameters say what they are about.
+macro_rules! confine {
+    (OwnRead, $ops:ident, $caller:ident, $params:ident) => {
+        $ops.confine($caller, Scope::OwnRead, &$params)?
+    };
+    (OwnWrite, $ops:ident, $caller:ident, $params:ident) => {
+        $ops.confine($caller, Scope::OwnWrite, &$params)?
+    };
+    ($($broad:tt)*) => {};
+}
+
 operations! {
     "health"                 Read      health(Value) -> Value = system::health;
     "status"                 Read      status(Value) -> Value = system::status;
-    "agents.list"            Read      list_agents(Nothing) -> AgentList = models::list_agents;
+    "agents.list"            OwnRead   list_agents(Nothing) -> AgentList = models::list_agents;
     "agents.setup.get"       Admin     agent_setup(Nothing) -> AgentSetup = models::setup;
     "agents.setup.discover"  Admin     discover_agents(Nothing) -> OfferList = models::discover;
     "agents.setup.change"    Admin     change_agent_setup(SetupChange) -> AgentSetup = models::change;
     "node.invoke"            Write     invoke_node(Value) -> Value = system::invoke_node;
 
-    "sessions.list"          Read      list_sessions(ListSessions) -> SessionPage = sessions::list;
-    "sessions.describe"      Read      describe_session(SessionRef) -> Value = sessions::describe;
-    "sessions.subscribe"     Read      subscribe_sessions(Value) -> Value = sessions::subscribe;
-    "sessions.notices"       Read      list_notices(SessionRef) -> NoticeList = notices::list;
-    "sessions.create"        Write     create_session(CreateSession) -> SessionSaved = sessions::create;
-    "sessions.patch"         Write     patch_session(PatchSession) -> SessionSaved = sessions::patch;
+    "sessions.list"          OwnRead   list_sessions(ListSessions) -> SessionPage = sessions::list;
+    "sessions.describe"      OwnRead   describe_session(SessionRef) -> Value = sessions::describe;
+    "sessions.subscribe"     OwnRead   subscribe_sessions(Value) -> Value = sessions::subscribe;
+    "sessions.notices"       OwnRead   list_notices(SessionRef) -> NoticeList = notices::list;
+    "sessions.create"        OwnWrite  create_session(CreateSession) -> SessionSaved = sessions::create;
+    "sessions.patch"         OwnWrite  patch_session(PatchSession) -> SessionSaved = sessions::patch;
     "sessions.reset"         Admin     reset_session(ResetSession) -> SessionSaved = sessions::reset;
-    "sessions.delete"        Write     delete_session(DeleteSession) -> Value = sessions::delete;
+    "sessions.delete"        OwnWrite  delete_session(DeleteSession) -> Value = sessions::delete;
 
-    "chat.history"           Read      read_transcript(ReadTranscript) -> Transcript = chat::history;
-    "chat.preview"           Read      open_preview(PreviewRef) -> PreviewFrame = previews::open;
-    "chat.send"              Write     send_chat(SendMessage) -> Sent = chat::send;
-    "chat.abort"             Write     abort_chat(Abort) -> Value = chat::abort;
-    "sessions.send"          Write     send_to_session(SendMessage) -> Sent = chat::send_to_existing;
-    "sessions.abort"         Write     abort_session(Abort) -> Value = chat::abort;
-    "agent.wait"             Write     await_run(AwaitRun) -> Value = chat::wait;
-    "sessions.messages.subscribe"   Read follow_session(SessionRef) -> Value = chat::subscribe;
-    "sessions.messages.unsubscribe" Read unfollow_session(SessionRef) -> Value = chat::unsubscribe;
+    "chat.history"           OwnRead   read_transcript(ReadTranscript) -> Transcript = chat::history;
+    "chat.preview"           OwnRead   open_preview(PreviewRef) -> PreviewFrame = previews::open;
+    "chat.send"              OwnWrite  send_chat(SendMessage) -> Sent = chat::send;
+    "chat.abort"             OwnWrite  abort_chat(Abort) -> Value = chat::abort;
+    "sessions.send"          OwnWrite  send_to_session(SendMessage) -> Sent = chat::send_to_existing;
+    "sessions.abort"         OwnWrite  abort_session(Abort) -> Value = chat::abort;
+    "agent.wait"             OwnWrite  await_run(AwaitRun) -> Value = chat::wait;
+    "sessions.messages.subscribe"   OwnRead follow_session(SessionRef) -> Value = chat::subscribe;
+    "sessions.messages.unsubscribe" OwnRead unfollow_session(SessionRef) -> Value = chat::unsubscribe;
 
-    "board.get"              Read      get_board(BoardRef) -> Snapshot = board::get;
-    "board.history"          Read      board_history(BoardRef) -> History = board::history;
-    "board.update"           Write     update_board(UpdateBoard) -> Snapshot = board::update;
-    "board.widget.put"       Write     put_widget(PutWidget) -> Snapshot = board::put::put;
+    "board.get"              OwnRead   get_board(BoardRef) -> Snapshot = board::get;
+    "board.list"             OwnRead   list_boards(ListBoards) -> BoardPage = crate::gallery::list;
+    "board.find"             OwnRead   find_by_name(FindByName) -> FoundByName = crate::gallery::find;
+    "board.preview"          OwnRead   preview_board(BoardRef) -> BoardPreview = crate::gallery::preview;
+    "board.history"          OwnRead   board_history(BoardRef) -> History = board::history;
+    "board.update"           OwnWrite  update_board(UpdateBoard) -> Snapshot = board::update;
+    "board.widget.put"       OwnWrite  put_widget(PutWidget) -> Snapshot = board::put::put;
     "board.widget.grant"     Approvals decide_grant(DecideGrant) -> Snapshot = board::decide_grant;
     "board.origin.accept"    Approvals accept_origin(AcceptOrigin) -> Snapshot = board::accept_origin;
-    "board.data.read"        Read      read_feed(ReadFeed) -> Json = bridge::read_feed;
-    "board.action"           Write     run_action(RunAction) -> Json = bridge::run_action;
-    "board.widget.message"   Write     message_plugin(WidgetMessage) -> Json = bridge::message;
-    "board.event"            Write     note_event(WidgetEvent) -> Value = notices::event;
-    "board.prompt.authorize" Read      authorize_prompt(TicketRef) -> Value = notices::authorize_prompt;
-    "board.prompt.send"      Write     send_prompt(SendPrompt) -> Value = notices::send_prompt;
+    "board.data.read"        OwnRead   read_feed(ReadFeed) -> Json = bridge::read_feed;
+    "board.action"           OwnWrite  run_action(RunAction) -> Json = bridge::run_action;
+    "board.widget.message"   OwnWrite  message_plugin(WidgetMessage) -> Json = bridge::message;
+    "board.event"            OwnWrite  note_event(WidgetEvent) -> Value = notices::event;
+    "board.prompt.authorize" OwnRead   authorize_prompt(TicketRef) -> Value = notices::authorize_prompt;
+    "board.prompt.send"      OwnWrite  send_prompt(SendPrompt) -> Value = notices::send_prompt;
 
     "approvals.list"         Approvals list_approvals(Nothing) -> ApprovalList = approvals::list;
     "approvals.resolve"      Approvals resolve_approval(ResolveApproval) -> Value = approvals::resolve;
@@ -134,7 +151,7 @@ operations! {
     "usage.status"           Read      usage_status(Value) -> UsageStatus = usage::status;
     "sessions.usage"         Read      sessions_usage(ReadUsage) -> SessionsUsage = usage::by_session;
 
-    "plugins.list"           Read      list_plugins(Nothing) -> PluginList = plugins::list;
+    "plugins.list"           OwnRead   list_plugins(Nothing) -> PluginList = plugins::list;
     "plugins.show"           Admin     show_plugin(PluginRef) -> PluginDetail = plugins::show;
     "plugins.logs"           Admin     plugin_logs(ReadLog) -> PluginLog = plugins::logs;
     "plugins.setEnabled"     Admin     set_plugin_enabled(SetEnabled) -> PluginSaved = plugins::set_enabled;
@@ -147,7 +164,7 @@ operations! {
     "tokens.list"            Admin     list_tokens(Nothing) -> TokenList = tokens::list;
     "tokens.create"          Admin     create_token(CreateToken) -> NewToken = tokens::create;
     "tokens.revoke"          Admin     revoke_token(RevokeToken) -> Value = tokens::revoke;
-    "auth.link.create"       Admin     create_sign_in_code(Nothing) -> SignInCode = sign_in::create_code;
+    "auth.link.create"       OwnRead   create_sign_in_code(Nothing) -> SignInCode = sign_in::create_code;
     "auth.link.void"         Any       void_sign_in_code(SignIn) -> Value = sign_in::void_code;
     "auth.signOut"           Any       sign_out(Nothing) -> Value = sign_in::sign_out;
 

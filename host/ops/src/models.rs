@@ -33,7 +33,7 @@ pub async fn change(ops: &Arc<Ops>, caller: &Caller, change: SetupChange) -> Res
     caller.require_person("set up an agent")?;
     ops.agents()?.change(ops, change).await?;
     let list = list_agents(ops, caller, Nothing {}).await?;
-    ops.hub.emit(Audience::Holders(Scope::Read), "agents.changed", &list);
+    ops.hub.emit(Audience::Holders(Scope::OwnRead), "agents.changed", &list);
     ops.feeds_changed(&["agents.list"]);
     Ok(ops.agents()?.setup())
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::future::{BoxFuture, join_all};
+use pegboard_core::board::Board;
 use pegboard_core::session::SessionKey;
 use pegboard_core::text::quoted;
 use pegboard_protocol::access::Scope;
@@ -10,7 +11,7 @@ use pegboard_protocol::board::FeedChanged;
 use pegboard_protocol::notices::NoticeKind;
 use pegboard_protocol::plugins::*;
 use pegboard_protocol::{Error, ErrorCode, Nothing, Result, parse, require};
-use pegboard_runtime::{Asset, Context, Host, RouteReply};
+use pegboard_runtime::{Asset, Host, RouteReply};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
@@ -59,6 +60,8 @@ pub async fn remove(ops: &Arc<Ops>, caller: &Caller, request: RemovePlugin) -> R
 
 /// The next plugin with this id may be someone else's.
 async fn withdraw_grants(ops: &Arc<Ops>, caller: &Caller, plugin: &str) -> Result<()> {
+    let id = plugin.to_owned();
+    ops.write(move |_, tx| pegboard_core::leaves::forget_plugin(tx, &id)).await?;
     let tied = ops.store.widgets_tied_to(plugin).await?;
     let edits = tied.into_iter().filter(|(_, widget)| widget.granted().is_some()).map(|(key, widget)| {
         let plugin = plugin.to_owned();
@@ -85,8 +88,7 @@ pub async fn answer_method(ops: &Ops, caller: &Caller, name: &str, params: &str)
     let method =
         registry.method(name).ok_or_else(|| Error::invalid(format!("unknown method: {name:.80}")))?;
     caller.require(method.scope)?;
-    let context = Context { caller: Some(caller.kind()), ..Context::default() };
-    ops.runtime.answer_method(method, &parse(params)?, &context).await
+    ops.runtime.answer_method(method, &parse(params)?, &caller.context()).await
 }
 
 impl Ops {
@@ -106,7 +108,7 @@ impl Ops {
         let Some((route, rest)) = registry.route(path) else { return Ok(None) };
         caller.require(route.scope)?;
         request["path"] = rest.into();
-        self.runtime.handle_route(route, &request).await.map(Some)
+        self.runtime.handle_route(route, &request, &caller.context()).await.map(Some)
     }
 
     /// Changes whenever what the plugins offer may have.
@@ -129,41 +131,55 @@ impl PluginHost {
     }
 }
 
+fn own_widgets(board: &Board, plugin: &str) -> Vec<Value> {
+    let own = board.layout.widgets.iter().filter(|widget| widget.content.owner.plugin() == Some(plugin));
+    own.map(|widget| {
+        json!({
+            "sessionKey": board.session_key.as_str(),
+            "name": widget.name,
+            "kind": widget.content.owner.kind(),
+            "instance": widget.instance,
+            "mayRun": widget.may_run(),
+            "title": widget.title,
+            "props": widget.content.props,
+        })
+    })
+    .collect()
+}
+
 impl Host for PluginHost {
     fn plugins_changed(&self, generation: u64) {
         if let Some(ops) = self.0.upgrade() {
             ops.plugin_changes.send_replace(generation);
-            ops.hub.emit(Audience::Holders(Scope::Read), "plugins.changed", &PluginsChanged { generation });
+            ops.hub.emit(Audience::Holders(Scope::OwnRead), "plugins.changed", &PluginsChanged { generation });
         }
     }
 
     fn feed_changed(&self, change: FeedChanged) {
         if let Some(ops) = self.0.upgrade() {
             ops.hub.emit(Audience::Holders(Scope::Read), "board.feed.changed", &change);
+            // A subject could name what is in someone else's session.
+            ops.hub.emit(Audience::Confined, "board.feed.changed", &FeedChanged { subject: None, ..change });
         }
     }
 
     fn widgets(&self, plugin: &str) -> BoxFuture<'static, Result<Vec<Value>>> {
         let plugin = plugin.to_owned();
         self.with(|ops| async move {
-            let mut found = Vec::new();
-            for board in ops.store.boards_using(&plugin).await? {
-                let own = board
-                    .layout
-                    .widgets
-                    .iter()
-                    .filter(|widget| widget.content.owner.plugin() == Some(&plugin));
-                found.extend(own.map(|widget| {
-                    json!({
-                        "sessionKey": board.session_key.as_str(),
-                        "name": widget.name,
-                        "kind": widget.content.owner.kind(),
-                        "title": widget.title,
-                        "props": widget.content.props,
-                    })
-                }));
-            }
-            Ok(found)
+            let boards = ops.store.boards_using(&plugin).await?;
+            Ok(boards.iter().flat_map(|board| own_widgets(board, &plugin)).collect())
+        })
+    }
+
+    fn session(&self, plugin: &str, key: String) -> BoxFuture<'static, Result<Value>> {
+        let plugin = plugin.to_owned();
+        self.with(|ops| async move {
+            let key = SessionKey::parse(&key, None)?;
+            let session = ops.store.read_now(|db| pegboard_core::session::find(db, &key))?;
+            Ok(session.zip(ops.store.board(&key).await?).map_or(Value::Null, |(session, board)| {
+                let resets = session.details.resets.unwrap_or(0);
+                json!({ "id": session.uuid, "resets": resets, "widgets": own_widgets(&board, &plugin) })
+            }))
         })
     }
 

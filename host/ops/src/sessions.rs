@@ -17,7 +17,10 @@ use crate::hub::Audience;
 use crate::runs::{chat, still_busy};
 use crate::{Caller, Ops};
 
-pub async fn list(ops: &Arc<Ops>, _: &Caller, request: ListSessions) -> Result<SessionPage> {
+pub async fn list(ops: &Arc<Ops>, caller: &Caller, mut request: ListSessions) -> Result<SessionPage> {
+    if let Some(person) = caller.confined_to(Scope::OwnRead) {
+        request.created_by = Some(person.into());
+    }
     let mode = ops.default_mode;
     if session::is_quick(&request) {
         return ops.store.read_now(|db| session::list(db, request, mode));
@@ -65,6 +68,7 @@ async fn find_or_create(ops: &Arc<Ops>, caller: &Caller, request: CreateSession)
     let key = SessionKey::parse(&key.unwrap_or_else(|| format!("dashboard:{made_up}")), agent_id.as_deref())?;
     let parent = request.parent_session_key.map(|parent| SessionKey::parse(&parent, None)).transpose()?;
     let details = Details {
+        created_by: Some(caller.person().into()),
         display_name,
         model,
         mode: permission_mode,
@@ -74,6 +78,7 @@ async fn find_or_create(ops: &Arc<Ops>, caller: &Caller, request: CreateSession)
     let caller = caller.clone();
     ops.write(move |ops, tx| match session::find(tx, &key)? {
         Some(existing) => {
+            caller.require_owner_of(Scope::OwnWrite, &existing)?;
             require!(
                 permission_mode.is_none_or(|mode| mode == existing.mode(ops.default_mode)),
                 "permissionMode: {key} exists already, in another mode; change it with sessions.patch"
@@ -119,6 +124,7 @@ pub async fn reset(ops: &Arc<Ops>, caller: &Caller, request: ResetSession) -> Re
         let mut record = session::get(tx, &key)?;
         let marker = transcript::reset(tx, at_rest(&record)?.id)?;
         forget_accepted(tx, record.id)?;
+        pegboard_core::leaves::forget_session(tx, record.id)?;
         *record.details.resets.get_or_insert(0) += 1;
         let spawn_depth = record.activity().spawn_depth;
         record.details.activity =
@@ -128,6 +134,7 @@ pub async fn reset(ops: &Arc<Ops>, caller: &Caller, request: ResetSession) -> Re
         let ops = ops.clone();
         tx.after_commit(move || {
             ops.forget_conversation(&key);
+            ops.runtime.session_reset(key.as_str());
             ops.send_message(&key, marker);
         });
         Ok(saved(row))
@@ -166,11 +173,12 @@ pub async fn delete(ops: &Arc<Ops>, caller: &Caller, request: DeleteSession) -> 
         let Some(record) = session::find(tx, &key)? else { return Ok(false) };
         doomed(at_rest(&record)?)?;
         let event = json!({ "sessionKey": key.as_str(), "sessionId": record.uuid, "reason": "delete", "ts": now_ms() });
+        let owner = record.details.created_by.clone();
         Edit::begin(&ops.store, tx, record)?.delete_session(tx)?;
         ops.runtime.session_deleted(tx, key.as_str())?;
         let ops = ops.clone();
         tx.after_commit(move || {
-            ops.sessions_changed(&event);
+            ops.sessions_changed(owner.as_deref(), &event);
             crate::approvals::forget(&ops, &key);
             ops.forget_conversation(&key);
         });
@@ -223,12 +231,12 @@ impl Ops {
             session: Some(row.clone()),
         };
         let (ops, event) = (self.clone(), Event { change, row: row.clone() });
-        tx.after_commit(move || ops.sessions_changed(&event));
+        tx.after_commit(move || ops.sessions_changed(event.row.created_by.as_deref(), &event));
         row
     }
 
-    fn sessions_changed(&self, event: &impl Serialize) {
+    fn sessions_changed(&self, owner: Option<&str>, event: &impl Serialize) {
         self.session_summary.forget();
-        self.hub.emit(Audience::SessionWatchers, "sessions.changed", event);
+        self.hub.emit(Audience::WatchersOf(owner), "sessions.changed", event);
     }
 }

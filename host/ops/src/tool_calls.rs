@@ -14,6 +14,7 @@ use pegboard_protocol::{Result, parse};
 use pegboard_runtime::{Context, Export};
 use serde_json::Value;
 
+use crate::access::ownership::Subject;
 use crate::hub::Audience;
 use crate::{Caller, Ops, Question};
 
@@ -26,8 +27,12 @@ pub struct ToolCall {
 
 impl ToolCall {
     pub fn begin(ops: &Arc<Ops>, caller: &Caller, key: SessionKey) -> Result<Self> {
-        caller.require(Scope::Write)?;
+        caller.require(Scope::OwnWrite)?;
         caller.require_session(&key)?;
+        // A session's own agent was let in with the message that started it.
+        if caller.own_session().is_none() {
+            ops.require_own(caller, Scope::OwnWrite, Subject::Session(key.as_str(), None))?;
+        }
         Ok(Self { ops: ops.clone(), caller: Caller { is_agent: true, ..caller.clone() }, key })
     }
 
@@ -59,8 +64,10 @@ impl ToolCall {
     }
 
     pub async fn plugin_tool(&self, tool: &Export, args: &Value) -> Result<Value> {
-        self.permit(&tool.name, tool.effect, args).await?;
-        parse(&self.ops.runtime.call_tool(tool, args, &self.context()).await?)
+        let plan = self.ops.runtime.plan_tool(tool, args, &self.context()).await?;
+        self.permit_plan(tool, &plan.clone().unwrap_or_default(), args).await?;
+        let context = Context { plan, ..self.context() };
+        parse(&self.ops.runtime.call_tool(tool, args, &context).await?)
     }
 
     pub async fn present(&self, presenter: &Export, widget: &Value) -> Result<Value> {
@@ -72,11 +79,11 @@ impl ToolCall {
     pub fn command_pages(&self, command: ViewCommand) -> usize {
         let event =
             BoardCommand { session_key: self.key.to_string(), agent_id: self.key.agent().into(), command };
-        self.ops.hub.emit(Audience::Pages, "board.command", &event)
+        self.ops.hub.emit(Audience::Pages(&self.key), "board.command", &event)
     }
 
     pub fn any_page_is_open(&self) -> bool {
-        self.ops.hub.has(Audience::Pages)
+        self.ops.hub.has(Audience::Pages(&self.key))
     }
 
     /// The notices that no agent has been handed yet. Each is returned once.
@@ -95,10 +102,6 @@ impl ToolCall {
     }
 
     pub(crate) fn context(&self) -> Context {
-        Context {
-            session_key: Some(self.key.to_string()),
-            caller: Some(self.caller.kind()),
-            ..Context::default()
-        }
+        Context { session_key: Some(self.key.to_string()), ..self.caller.context() }
     }
 }

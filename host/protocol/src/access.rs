@@ -18,10 +18,19 @@ pub enum Scope {
     Approvals,
     #[serde(rename = "operator.pairing")]
     Pairing,
+    /// As `Read`, for the sessions that one made oneself.
+    #[serde(rename = "operator.sessions.read")]
+    OwnRead,
+    /// As `Write`, for the sessions that one made oneself.
+    #[serde(rename = "operator.sessions.write")]
+    OwnWrite,
 }
 
 impl Scope {
-    pub const ALL: [Self; 5] = [Self::Admin, Self::Read, Self::Write, Self::Approvals, Self::Pairing];
+    pub const ALL: [Self; 7] =
+        [Self::Admin, Self::Read, Self::Write, Self::Approvals, Self::Pairing, Self::OwnRead, Self::OwnWrite];
+    /// What the operator holds. The others add nothing to these.
+    pub const BROAD: [Self; 5] = [Self::Admin, Self::Read, Self::Write, Self::Approvals, Self::Pairing];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -30,6 +39,8 @@ impl Scope {
             Self::Write => "operator.write",
             Self::Approvals => "operator.approvals",
             Self::Pairing => "operator.pairing",
+            Self::OwnRead => "operator.sessions.read",
+            Self::OwnWrite => "operator.sessions.write",
         }
     }
 
@@ -39,9 +50,20 @@ impl Scope {
 
     /// Whether holding `scopes` is enough for something that needs this one.
     pub fn is_met_by(self, scopes: &[Self]) -> bool {
-        scopes
-            .iter()
-            .any(|&held| held == self || held == Self::Admin || (held, self) == (Self::Write, Self::Read))
+        scopes.iter().any(|&held| match (held, self) {
+            (Self::Admin, _)
+            | (Self::Write, Self::Read | Self::OwnWrite)
+            | (Self::Write | Self::Read | Self::OwnWrite, Self::OwnRead) => true,
+            _ => held == self,
+        })
+    }
+
+    pub fn for_all_sessions(self) -> Self {
+        match self {
+            Self::OwnRead => Self::Read,
+            Self::OwnWrite => Self::Write,
+            broad => broad,
+        }
     }
 }
 
@@ -87,6 +109,8 @@ wire! {
         pub kind: TokenKind,
         pub scopes: Vec<Scope>,
         pub created_at: i64,
+        /// Whom it acts for, if not its own name. A browser acts for the token that made its link.
+        pub person: Option<String>,
     }
 
     /// The only time that a token's secret is shown.

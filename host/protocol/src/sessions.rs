@@ -55,9 +55,13 @@ wire! {
         pub key: String,
         pub session_id: String,
         pub agent_id: String,
+        /// The attached or imported OpenClaw that it belongs to.
+        pub source: Option<String>,
         pub kind: String,
         pub is_main: Option<bool>,
         pub created_at: i64,
+        /// The name of the token that made it.
+        pub created_by: Option<String>,
         pub updated_at: i64,
         pub label: Option<String>,
         pub display_name: Option<String>,
@@ -111,6 +115,8 @@ wire! {
         pub output_tokens: Option<u64>,
         /// The size of the latest prompt.
         pub total_tokens: Option<u64>,
+        /// Of the calls since the last reset that had a price.
+        pub estimated_cost_usd: Option<f64>,
     }
 
     pub struct SessionPage {
@@ -161,6 +167,7 @@ wire! {
         pub active_only: Option<bool>,
         pub exclude_subagents: Option<bool>,
         pub exclude_cron: Option<bool>,
+        pub created_by: Option<String>,
     }
 }
 

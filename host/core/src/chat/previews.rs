@@ -5,6 +5,7 @@ use pegboard_protocol::frame::to_json;
 use rusqlite::{Connection, OptionalExtension, ToSql, params};
 
 use crate::board::Owner;
+use crate::session::SessionKey;
 use crate::store::from_json;
 use crate::{Stored, Tx};
 
@@ -34,6 +35,14 @@ pub fn add(tx: &Tx, session: i64, title: &str, owner: &Owner, body: &str) -> Sto
 
 pub fn by_doc_id(db: &Connection, doc_id: &str) -> Stored<Preview> {
     get(db, "doc_id", doc_id)
+}
+
+pub fn session_of(db: &Connection, doc_id: &str) -> Stored<SessionKey> {
+    let id = by_doc_id(db, doc_id)?.id;
+    let key: String = db
+        .prepare_cached("SELECT key FROM sessions WHERE id = (SELECT session FROM previews WHERE id = ?)")?
+        .query_row([id], |row| row.get(0))?;
+    Ok(SessionKey::parse(&key, None)?)
 }
 
 pub fn by_id(db: &Connection, id: i64) -> Stored<Preview> {

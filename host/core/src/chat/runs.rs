@@ -25,6 +25,16 @@ pub struct Run {
     pub summary: Option<String>,
 }
 
+/// How far a run's tools reach, which is as far as whoever asked for it does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    OwnSessions,
+    #[default]
+    Writer,
+    Admin,
+}
+
 /// What a queued run is to do.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Request {
@@ -34,8 +44,7 @@ pub struct Request {
     pub timeout_ms: Option<u64>,
     /// It joins the run in progress, if that makes another model call.
     pub steers: bool,
-    /// Whoever asked was an administrator.
-    pub is_admin: bool,
+    pub standing: Standing,
     /// When set, the message joins the transcript in its turn, but no agent runs and this is the outcome.
     pub ends_as: Option<RunStatus>,
 }

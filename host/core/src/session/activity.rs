@@ -1,8 +1,10 @@
 //! What a session's row says about its runs and its subagents.
 
-use pegboard_protocol::chat::RunStatus;
+use pegboard_protocol::chat::{RunStatus, Usage};
 use pegboard_protocol::sessions::RunState;
 use serde::{Deserialize, Serialize};
+
+use crate::chat::runs::Standing;
 
 /// A session that has never run has none.
 #[serde_with::skip_serializing_none]
@@ -26,13 +28,16 @@ pub struct Activity {
     pub tasks_given: usize,
     /// Where its transcript stood when its parent began to wait for it.
     pub task_seq: i64,
-    /// The administrator's rights of the run that gave it its task, which the parent has again when it reports.
-    pub parent_is_admin: bool,
+    /// That of the run that gave it its task, which the parent has again when it reports.
+    pub parent_standing: Standing,
     /// Since the last reset.
     pub input_tokens: u64,
     pub output_tokens: u64,
     /// The size of the latest prompt.
     pub total_tokens: u64,
+    pub cost_usd: Option<f64>,
+    /// What its source runs it on, which need not be a model of ours.
+    pub model: Option<String>,
 }
 
 impl Activity {
@@ -42,6 +47,12 @@ impl Activity {
 
     pub fn is_at_rest(&self) -> bool {
         !self.is_running() && self.queued == 0 && self.busy_children.is_empty()
+    }
+
+    pub fn add_cost(&mut self, usage: Usage) {
+        if let Some(cost) = usage.cost {
+            *self.cost_usd.get_or_insert(0.0) += cost.total;
+        }
     }
 
     pub(super) fn into_state(self, parent: Option<&String>) -> RunState {
@@ -65,6 +76,7 @@ impl Activity {
             input_tokens: Some(self.input_tokens),
             output_tokens: Some(self.output_tokens),
             total_tokens: Some(self.total_tokens),
+            estimated_cost_usd: self.cost_usd,
         }
     }
 }

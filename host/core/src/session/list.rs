@@ -76,6 +76,7 @@ fn filters(request: ListSessions) -> Vec<(&'static str, Value)> {
         ("(coalesce(details ->> '$.activity.spawn_depth', 0) = 0) = ?", when(request.exclude_subagents)),
         ("(key NOT GLOB 'agent:*:cron:*') = ?", when(request.exclude_cron)),
         (SEARCH, request.search.map(|text| text.trim().to_lowercase().into())),
+        ("details ->> 'created_by' = ?", request.created_by.map(Value::from)),
         ("label = ?", request.label.map(Value::from)),
         (
             "instr(key, ?) = 1",

@@ -34,6 +34,7 @@ pub struct Record {
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Details {
+    pub created_by: Option<String>,
     pub display_name: Option<String>,
     pub icon: Option<String>,
     pub color: Option<String>,
@@ -130,6 +131,7 @@ impl Record {
         let permission_mode = self.mode(default_mode);
         let is_subagent = self.activity().spawn_depth > 0;
         let classification = is_subagent.then_some("subagent").or(self.key.is_cron().then_some("cron"));
+        let model = self.details.model.as_ref().or(self.activity().model.as_ref()).cloned();
         let details = self.details;
         Session {
             classification: classification.map(Into::into),
@@ -138,11 +140,13 @@ impl Record {
                 .map(|activity| activity.into_state(details.parent.as_ref()))
                 .unwrap_or_default(),
             agent_id: self.key.agent().into(),
+            source: self.key.source().map(Into::into),
             is_main: self.key.is_main().then_some(true),
             key: self.key.into(),
             session_id: self.uuid,
             kind: "direct".into(),
             created_at: self.created_at,
+            created_by: details.created_by,
             updated_at: self.updated_at,
             label: self.label,
             display_name: details.display_name,
@@ -158,7 +162,7 @@ impl Record {
             board_face: details.board_face,
             board_presentation: details.board_presentation,
             permission_mode,
-            model: details.model,
+            model,
             thinking_level: details.thinking_level,
             parent_session_key: details.parent,
             lifecycle_revision: details.resets,

@@ -39,7 +39,7 @@ pub async fn handle(
     Query(Address { session }): Query<Address>,
     request: Request,
 ) -> Result<Response, Refusal> {
-    caller.require(Scope::Write)?;
+    caller.require(Scope::OwnWrite)?;
     let tools = Arc::new(Tools { gateway, caller, session });
     if request.method() == Method::GET {
         return Ok(announce_changes(tools));

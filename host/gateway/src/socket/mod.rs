@@ -128,7 +128,7 @@ async fn dispatch(ops: &Arc<Ops>, caller: &Caller, method: &str, params: &str) -
     match method {
         "tools.catalog" => Ok(to_json(&pegboard_agent::catalog(ops, caller)?)),
         "tools.invoke" => {
-            caller.require(Scope::Write)?;
+            caller.require(Scope::OwnWrite)?;
             let request: InvokeTool =
                 parse(params).map_err(|error| error.at("invalid tools.invoke params"))?;
             let name = request.name.clone();

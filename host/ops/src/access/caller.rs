@@ -1,11 +1,13 @@
 use std::sync::Arc;
 
+use pegboard_core::chat::runs::Standing;
 use pegboard_core::credentials::Record;
 use pegboard_core::session::SessionKey;
-use pegboard_protocol::access::{Scope, TokenKind};
+use pegboard_protocol::access::{Scope, Token, TokenKind};
 use pegboard_protocol::board::{Author, AuthorKind};
 use pegboard_protocol::connect::Role;
 use pegboard_protocol::{Error, Result, require};
+use pegboard_runtime::Context;
 
 use super::keyring::{Credential, token};
 
@@ -29,13 +31,29 @@ impl Caller {
     }
 
     /// The agent of a run. It holds no secret, and may work in its own session alone.
-    pub(crate) fn of_run(key: &SessionKey, is_admin: bool) -> Self {
-        let scopes = vec![if is_admin { Scope::Admin } else { Scope::Write }];
-        let token = token(key.agent().into(), TokenKind::Agent, scopes);
+    pub(crate) fn of_run(key: &SessionKey, standing: Standing, person: Option<String>) -> Self {
+        let scope = match standing {
+            Standing::OwnSessions => Scope::OwnWrite,
+            Standing::Writer => Scope::Write,
+            Standing::Admin => Scope::Admin,
+        };
+        let token = Token { person, ..token(key.agent().into(), TokenKind::Agent, vec![scope]) };
         Self::new(Credential::new(
             Record { id: u32::MAX, hash: Default::default(), token },
             Some(key.clone()),
         ))
+    }
+
+    /// What a run that this caller asks for may do.
+    pub(crate) fn standing(&self) -> Standing {
+        let broad = [(Scope::Admin, Standing::Admin), (Scope::Write, Standing::Writer)];
+        broad.into_iter().find(|(scope, _)| self.has(*scope)).map_or(Standing::OwnSessions, |(_, it)| it)
+    }
+
+    /// The name that the sessions it makes are kept under.
+    pub fn person(&self) -> &str {
+        let token = &self.credential.token;
+        token.person.as_ref().unwrap_or(&token.name)
     }
 
     /// The session whose own agent this is.
@@ -91,8 +109,9 @@ impl Caller {
     }
 
     /// How a plugin is told who is asking.
-    pub(crate) fn kind(&self) -> &'static str {
-        if self.is_agent { "agent" } else { "operator" }
+    pub(crate) fn context(&self) -> Context {
+        let caller = Some(if self.is_agent { "agent" } else { "operator" });
+        Context { caller, admin: self.has(Scope::Admin), ..Context::default() }
     }
 }
 

@@ -75,12 +75,12 @@ struct Held {
 }
 
 pub fn token(name: String, kind: TokenKind, scopes: Vec<Scope>) -> Token {
-    Token { name, kind, scopes, created_at: now_ms() }
+    Token { name, kind, scopes, created_at: now_ms(), person: None }
 }
 
 impl Keyring {
     pub fn load(store: &Store, secret: String) -> Result<Self> {
-        let token = token(OPERATOR.into(), TokenKind::Operator, Scope::ALL.into());
+        let token = token(OPERATOR.into(), TokenKind::Operator, Scope::BROAD.into());
         let own = Record { id: 0, hash: credentials::hash(&secret), token };
         let keyring = Self { secret, held: RwLock::default(), failures: Mutex::new((0, Instant::now())) };
         // The operator's own goes last, so that it wins if it was set to a named token's secret.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pegboard_core::credentials::new_secret;
-use pegboard_protocol::access::{Scope, TokenKind};
+use pegboard_protocol::access::{Scope, Token, TokenKind};
 
 use super::keyring::{Credential, token};
 use crate::{Ops, ToolCall};
@@ -18,7 +18,11 @@ pub struct Loan {
 impl ToolCall {
     pub fn lend_token(&self) -> Loan {
         let secret = new_secret();
-        let token = token(self.key.agent().into(), TokenKind::Agent, vec![Scope::Write]);
+        let scope = if self.caller.has(Scope::Write) { Scope::Write } else { Scope::OwnWrite };
+        let token = Token {
+            person: Some(self.caller.person().into()),
+            ..token(self.key.agent().into(), TokenKind::Agent, vec![scope])
+        };
         let credential = self.ops.keyring.lend(token, &secret, self.key.clone());
         Loan { secret, credential, ops: self.ops.clone() }
     }

@@ -6,5 +6,6 @@ pub mod devices;
 pub mod handshake;
 pub mod keyring;
 pub mod loans;
+pub mod ownership;
 pub mod sign_in;
 pub mod tokens;

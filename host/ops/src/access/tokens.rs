@@ -48,6 +48,9 @@ pub async fn revoke(ops: &Arc<Ops>, _: &Caller, RevokeToken { name }: RevokeToke
             "name: there is no token {}; tokens.list shows them",
             quoted(&name)
         );
+        for browser in ops.keyring.all().iter().filter(|held| held.token.person.as_ref() == Some(&name)) {
+            ops.withdraw(tx, &browser.token.name)?;
+        }
         Ok(json!({ "ok": true, "name": name }))
     })
     .await

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use pegboard_core::board::reach::{CRON_TRIGGER, split_subject};
 use pegboard_core::text::{listed, quoted};
+use pegboard_protocol::access::Scope;
 use pegboard_protocol::board_requests::{ReadFeed, RunAction, WidgetMessage};
 use pegboard_protocol::frame::to_json;
 use pegboard_protocol::{Error, Result, require};
@@ -30,11 +31,13 @@ pub async fn read_feed(ops: &Arc<Ops>, caller: &Caller, request: ReadFeed) -> Re
     raw(ops.runtime.read_feed(feed, &params, &holder.context()).await?)
 }
 
-pub async fn run_action(ops: &Arc<Ops>, _: &Caller, request: RunAction) -> Result<Box<RawValue>> {
+pub async fn run_action(ops: &Arc<Ops>, caller: &Caller, request: RunAction) -> Result<Box<RawValue>> {
     let holder = ops.redeem(&request.ticket).await?;
     let (mut params, _) = parameters(request.params)?;
     let (registry, (name, subject)) = (ops.registry(), split_subject(&request.action));
     if name == CRON_TRIGGER {
+        // The job may run in anyone's session.
+        caller.require(Scope::Write)?;
         let id = request
             .job_id
             .as_deref()

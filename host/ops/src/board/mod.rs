@@ -15,7 +15,6 @@ use pegboard_core::board::reach::https_origin;
 use pegboard_core::board::{self, Board, Edit, MAX_JSON_BYTES, MAX_OPS};
 use pegboard_core::session::{self, SessionKey};
 use pegboard_core::{Stored, Tx};
-use pegboard_protocol::access::Scope;
 use pegboard_protocol::board::{BoardChanged, History, Snapshot};
 use pegboard_protocol::board_requests::{AcceptOrigin, BoardRef, DecideGrant, Decision, UpdateBoard};
 use pegboard_protocol::frame::to_json;
@@ -153,13 +152,14 @@ impl Ops {
     fn announce_board(&self, before: &Board, after: &Board, widget: Option<String>) {
         let event =
             BoardChanged { session_key: after.session_key.to_string(), revision: after.revision, widget };
-        self.hub.emit(Audience::Holders(Scope::Read), "board.changed", &event);
+        self.hub.emit(Audience::Readers(&after.session_key), "board.changed", &event);
         self.announce_questions(before, after);
         for old in &before.layout.widgets {
-            if let Some(plugin) =
-                old.content.owner.plugin().filter(|_| after.layout.find(&old.name).is_none())
-            {
-                self.runtime.widget_removed(plugin, &event.session_key, &old.name);
+            let Some(plugin) = old.content.owner.plugin() else { continue };
+            match after.layout.find(&old.name) {
+                Some(new) if new.content.sha256 == old.content.sha256 && new.instance == old.instance => {}
+                Some(_) => self.runtime.widget_replaced(plugin, &event.session_key, &old.name),
+                None => self.runtime.widget_removed(plugin, &event.session_key, &old.name),
             }
         }
     }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use pegboard_core::board::Board;
+use pegboard_core::chat::runs::Standing;
 use pegboard_core::session::SessionKey;
 use pegboard_core::text::check_length;
 use pegboard_core::{Tx, notices};
-use pegboard_protocol::access::Scope;
 use pegboard_protocol::board_requests::{SendPrompt, TicketRef, WidgetEvent};
 use pegboard_protocol::chat::{Message, MessageKind, Speaker};
 use pegboard_protocol::notices::{Notice, NoticeKind, NoticeList};
@@ -46,7 +46,7 @@ pub async fn authorize_prompt(ops: &Arc<Ops>, _: &Caller, request: TicketRef) ->
     Ok(json!({ "confirmationRequired": !holder.widget.may_use(PROMPT, None) }))
 }
 
-pub async fn send_prompt(ops: &Arc<Ops>, _: &Caller, request: SendPrompt) -> Result<Value> {
+pub async fn send_prompt(ops: &Arc<Ops>, caller: &Caller, request: SendPrompt) -> Result<Value> {
     let Holder { board, widget } = ops.redeem(&request.ticket).await?;
     let text = request.text.trim();
     check_length("text", text, 1, MAX_PROMPT_CHARACTERS)?;
@@ -62,7 +62,9 @@ pub async fn send_prompt(ops: &Arc<Ops>, _: &Caller, request: SendPrompt) -> Res
         return Ok(json!({ "ok": true }));
     }
     let message = Message::of_text(Speaker::User, text).from(MessageKind::Widget, Some(&widget.name));
-    let run = NewRun::new(key, uuid::Uuid::new_v4().to_string(), message);
+    // A widget wrote the text, so an administrator's rights do not come with it.
+    let standing = caller.standing().min(Standing::Writer);
+    let run = NewRun { standing, ..NewRun::new(key, uuid::Uuid::new_v4().to_string(), message) };
     let text = text.to_owned();
     ops.write(move |ops, tx| {
         // Kept as a notice too, which is what limits its rate.
@@ -95,7 +97,9 @@ impl Ops {
         let ops = self.clone();
         tx.after_commit(move || {
             for notice in &notices {
-                ops.hub.emit(Audience::Holders(Scope::Read), "session.notice", notice);
+                if let Ok(key) = SessionKey::parse(&notice.session_key, None) {
+                    ops.hub.emit(Audience::Readers(&key), "session.notice", notice);
+                }
             }
         });
     }

@@ -41,12 +41,16 @@ pub async fn send(ops: &Arc<Ops>, caller: &Caller, request: SendMessage) -> Resu
         thinking: request.thinking,
         timeout_ms: request.timeout_ms.filter(|&ms| ms > 0).map(|ms| ms.min(MAX_TIMEOUT_MS)),
         steers: request.queue_mode == Some(QueueMode::Steer),
-        is_admin: caller.has(Scope::Admin),
+        standing: caller.standing(),
         ..NewRun::new(key, id, message)
     };
+    let caller = caller.clone();
     ops.write(move |ops, tx| {
-        if session::find(tx, &run.key)?.is_none() {
-            let created = session::create(tx, run.key.clone(), None, Details::default())?;
+        if let Some(existing) = session::find(tx, &run.key)? {
+            caller.require_owner_of(Scope::OwnWrite, &existing)?;
+        } else {
+            let details = Details { created_by: Some(caller.person().into()), ..Details::default() };
+            let created = session::create(tx, run.key.clone(), None, details)?;
             ops.announce_session(tx, created, "create");
         }
         let interrupts =

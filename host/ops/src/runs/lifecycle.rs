@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use pegboard_core::chat::runs::{self, Request, Run};
+use pegboard_core::chat::runs::{self, Standing, Request, Run};
 use pegboard_core::chat::transcript;
 use pegboard_core::session::{self, Activity, Record, SessionKey};
 use pegboard_core::{Stored, Tx, notices, now_ms};
@@ -27,8 +27,7 @@ pub struct NewRun {
     pub timeout_ms: Option<u64>,
     /// Joins the run in progress instead of waiting for its end.
     pub steers: bool,
-    /// Its tools may do what needs `operator.admin`.
-    pub is_admin: bool,
+    pub standing: Standing,
 }
 
 impl NewRun {
@@ -41,13 +40,13 @@ impl NewRun {
             thinking: None,
             timeout_ms: None,
             steers: false,
-            is_admin: false,
+            standing: Standing::Writer,
         }
     }
 
     pub(super) fn into_request(self) -> (SessionKey, String, Request) {
-        let Self { key, id, message, model, thinking, timeout_ms, steers, is_admin } = self;
-        (key, id, Request { message, model, thinking, timeout_ms, steers, is_admin, ends_as: None })
+        let Self { key, id, message, model, thinking, timeout_ms, steers, standing } = self;
+        (key, id, Request { message, model, thinking, timeout_ms, steers, standing, ends_as: None })
     }
 }
 
@@ -149,12 +148,12 @@ impl Ops {
         }
         input.push(self.record(tx, run, request.message)?);
 
+        let caller = Caller::of_run(&run.key, request.standing, session.details.created_by.clone());
         let (now, activity) = (now_ms(), session.activity_mut());
         (activity.status, activity.run_id) = (Some(RunStatus::Running), Some(run.id.clone()));
         (activity.started_at, activity.ended_at, activity.error) = (Some(now), None, None);
         // New work outranks an earlier Stop.
         activity.cut_off = None;
-        let caller = Caller::of_run(&run.key, request.is_admin);
         let turn = Arc::new(Turn {
             run_id: run.id.clone(),
             spawn_depth: activity.spawn_depth,
@@ -194,13 +193,13 @@ impl Ops {
         self: &Arc<Self>,
         tx: &mut Tx,
         running: &Run,
-        is_admin: bool,
+        standing: Standing,
     ) -> Stored<Vec<Message>> {
         let mut messages = Vec::new();
         for run in runs::unfinished(tx, running.session)?.iter().filter(|run| run.status == RunStatus::Queued)
         {
             let request = runs::request(tx, &run.id)?;
-            if request.steers && request.ends_as.is_none() && (request.is_admin || !is_admin) {
+            if request.steers && request.ends_as.is_none() && request.standing >= standing {
                 let message = self.record(tx, running, request.message)?;
                 runs::start(tx, &run.id, message.meta.seq)?;
                 messages.push(message);
@@ -221,6 +220,7 @@ impl Ops {
                 activity.total_tokens = usage.input + usage.cache_read + usage.cache_write;
                 activity.input_tokens += activity.total_tokens;
                 activity.output_tokens += usage.output;
+                activity.add_cost(usage);
             })?;
         }
         Ok(message)

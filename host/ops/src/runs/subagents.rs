@@ -8,7 +8,6 @@ use pegboard_core::chat::transcript;
 use pegboard_core::session::{self, Activity, Details, Record, SessionKey};
 use pegboard_core::text::check_length;
 use pegboard_core::{Stored, Tx};
-use pegboard_protocol::access::Scope;
 use pegboard_protocol::chat::{Message, MessageKind, RunStatus, Sent, Speaker};
 use pegboard_protocol::{Error, Result, require};
 use serde_json::json;
@@ -39,9 +38,11 @@ impl ToolCall {
             limits.max_spawn_depth
         );
         turn.write(move |ops, tx, parent| {
+            let spawner = session::get(tx, &parent.key)?;
             let details = Details {
                 display_name: Some(format!("{:.80}", spawn.label.unwrap_or(spawn.task).trim())),
-                mode: Some(session::get(tx, &parent.key)?.mode(ops.default_mode)),
+                mode: Some(spawner.mode(ops.default_mode)),
+                created_by: spawner.details.created_by,
                 model,
                 thinking_level: spawn.thinking,
                 parent: Some(parent.key.to_string()),
@@ -80,7 +81,7 @@ impl ToolCall {
         check_length("the task", text.trim(), 1, MAX_MESSAGE_CHARACTERS)?;
         let message = Message::of_text(Speaker::User, text).from(MessageKind::Task, Some(self.key.as_str()));
         let run = NewRun::new(child, uuid::Uuid::new_v4().to_string(), message);
-        Ok(NewRun { is_admin: self.caller.has(Scope::Admin), ..run })
+        Ok(NewRun { standing: self.caller.standing(), ..run })
     }
 
     pub(super) fn turn(&self) -> Result<Arc<Turn>> {
@@ -111,7 +112,7 @@ impl Ops {
         })?;
         self.confine_children(tx, parent)?;
         let mut child = session::get(tx, &run.key)?;
-        child.activity_mut().parent_is_admin = run.is_admin;
+        child.activity_mut().parent_standing = run.standing;
         if is_new {
             child.activity_mut().task_seq = transcript::span(tx, child.id)?.1;
         }
@@ -160,7 +161,7 @@ impl Ops {
             .collect();
         let message = result(&child, status, (!answers.is_empty()).then(|| answers.join("\n\n")));
         let (_, id, request) =
-            NewRun { is_admin: activity.parent_is_admin, ..NewRun::new(parent.key.clone(), id, message) }
+            NewRun { standing: activity.parent_standing, ..NewRun::new(parent.key.clone(), id, message) }
                 .into_request();
         let wakes = status != RunStatus::Killed
             && parent.activity().cut_off.is_none()

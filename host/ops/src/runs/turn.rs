@@ -6,7 +6,6 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use pegboard_core::chat::{runs, transcript};
 use pegboard_core::{Stored, Tx};
-use pegboard_protocol::access::Scope;
 use pegboard_protocol::chat::{Block, ChatState, InFlight, Message, RunStatus, Speaker};
 use pegboard_protocol::{Error, Result};
 use tokio::sync::Notify;
@@ -68,8 +67,8 @@ impl Turn {
         if !self.state.is_steered.swap(false, Ordering::Relaxed) {
             return Ok(Vec::new());
         }
-        let is_admin = self.call.caller.has(Scope::Admin);
-        self.write(move |ops, tx, run| ops.take_steering(tx, run, is_admin)).await
+        let standing = self.call.caller.standing();
+        self.write(move |ops, tx, run| ops.take_steering(tx, run, standing)).await
     }
 
     pub fn text(&self, delta: &str) {
