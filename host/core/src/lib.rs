@@ -1,10 +1,14 @@
 //! Sessions, boards and credentials, and their SQLite store.
 
 pub mod board;
+pub mod cards;
 pub mod chat;
 pub mod credentials;
 pub mod cron;
 pub mod devices;
+pub mod events;
+pub mod leaves;
+pub mod gallery;
 pub mod notices;
 pub mod plugins;
 pub mod policy;

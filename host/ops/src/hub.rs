@@ -27,6 +27,7 @@ pub const EVENTS: &[&str] = &[
     "session.tool",
     "chat",
     "agent",
+    "events.changed",
     "board.changed",
     "board.command",
     "board.feed.changed",
@@ -56,6 +57,8 @@ pub enum Audience<'a> {
     Confined,
     /// The open pages of a web app that may read this session.
     Pages(&'a SessionKey),
+    /// The open pages that may read every session.
+    PagesOfAll,
     Run(&'a SessionKey, RunNews),
 }
 
@@ -109,6 +112,7 @@ impl Listener {
             Audience::Readers(key) => reads(key),
             Audience::Confined => reads_own && confined_to().is_some(),
             Audience::Pages(key) => self.interests.is_page && reads(key),
+            Audience::PagesOfAll => self.interests.is_page && self.caller.has(Scope::Read),
             Audience::Run(key, news) => self.wants(key, news) && reads(key),
         }
     }

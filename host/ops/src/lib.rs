@@ -10,6 +10,7 @@ mod gallery;
 mod hub;
 mod inbox;
 mod methods;
+mod mission;
 mod models;
 mod plans;
 mod plugins;
@@ -72,6 +73,8 @@ pub struct Ops {
     usage: pegboard_core::usage::Settings,
     calls_in_flight: usage::InFlight,
     feed_changes: feeds::Changes,
+    news: mission::News,
+    stalls: mission::Stalls,
     jobs_changed: tokio::sync::Notify,
     plugin_changes: tokio::sync::watch::Sender<u64>,
 }
@@ -83,6 +86,7 @@ impl Ops {
             store.write(|tx| session::create(tx, SessionKey::main(), None, Details::default())).await?;
         }
         let keyring = access::keyring::Keyring::load(&store, secret)?;
+        let stalls = mission::Stalls::load(&store, &run_limits)?;
         Ok(Arc::new_cyclic(|ops| Self {
             plugin_host: Arc::new(plugins::PluginHost(ops.clone())),
             keyring,
@@ -102,6 +106,8 @@ impl Ops {
             usage,
             calls_in_flight: Default::default(),
             feed_changes: Default::default(),
+            news: Default::default(),
+            stalls,
             jobs_changed: Default::default(),
             plugin_changes: Default::default(),
         }))
@@ -111,6 +117,8 @@ impl Ops {
     pub fn start(self: &Arc<Self>) {
         self.runtime.start(Arc::downgrade(&self.plugin_host));
         tokio::spawn(feeds::announce(self.clone()));
+        tokio::spawn(self.clone().tell_pages());
+        tokio::spawn(self.clone().keep_index());
         tokio::spawn(cron::keep_time(self.clone()));
     }
 

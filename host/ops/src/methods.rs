@@ -7,10 +7,14 @@ use futures_util::future::BoxFuture;
 use pegboard_protocol::access::*;
 use pegboard_protocol::approvals::*;
 use pegboard_protocol::board::{History, Snapshot};
+use pegboard_protocol::board_file::{BoardFile, ExportBoard, ImportBoard};
+use pegboard_protocol::board_history::*;
 use pegboard_protocol::board_requests::*;
+use pegboard_protocol::cards::{AgentCards, ListCards, SetStall};
 use pegboard_protocol::chat::*;
 use pegboard_protocol::cron::*;
 use pegboard_protocol::devices::*;
+use pegboard_protocol::events::*;
 use pegboard_protocol::frame::to_json;
 use pegboard_protocol::gallery::*;
 use pegboard_protocol::inbox::*;
@@ -25,6 +29,7 @@ use serde_json::value::RawValue;
 
 use crate::access::{devices, sign_in, tokens};
 use crate::board::{self, bridge, notices};
+use crate::mission::{cards, events};
 use crate::runs::{chat, previews};
 use crate::{Caller, Ops, approvals, cron, inbox, models, plugins, sessions, system, usage};
 
@@ -116,11 +121,27 @@ operations! {
     "sessions.messages.subscribe"   OwnRead follow_session(SessionRef) -> Value = chat::subscribe;
     "sessions.messages.unsubscribe" OwnRead unfollow_session(SessionRef) -> Value = chat::unsubscribe;
 
+    "events.list"            Read      list_events(ListEvents) -> EventPage = events::list;
+    "events.get"             Read      get_event(EventRef) -> FeedEvent = events::get;
+    "events.sessions"        Read      count_sessions(CountSessions) -> CountedSessions = events::count;
+    "events.clear"           Admin     clear_events(SessionRef) -> EventsCleared = events::clear;
+    "agents.cards"           Read      list_cards(ListCards) -> AgentCards = cards::list;
+    "agents.stall.set"       Admin     set_stall(SetStall) -> Value = cards::set_stall;
+
     "board.get"              OwnRead   get_board(BoardRef) -> Snapshot = board::get;
     "board.list"             OwnRead   list_boards(ListBoards) -> BoardPage = crate::gallery::list;
     "board.find"             OwnRead   find_by_name(FindByName) -> FoundByName = crate::gallery::find;
     "board.preview"          OwnRead   preview_board(BoardRef) -> BoardPreview = crate::gallery::preview;
-    "board.history"          OwnRead   board_history(BoardRef) -> History = board::history;
+    "board.history"          OwnRead   board_history(BoardRef) -> History = board::history::list;
+    "board.change"           OwnRead   board_change(RevisionRef) -> ChangeDetail = board::history::detail;
+    "board.undo"             OwnWrite  undo_change(UndoChange) -> Snapshot = board::history::undo;
+    "board.redo"             OwnWrite  redo_change(BoardRef) -> Snapshot = board::history::redo;
+    "board.restore"          OwnWrite  restore_board(RevisionRef) -> Snapshot = board::history::restore;
+    "board.export"           OwnRead   export_board(ExportBoard) -> BoardFile = board::export::export;
+    "board.import"           OwnWrite  import_board(ImportBoard) -> Snapshot = board::import::import;
+    "board.widget.source"    OwnRead   widget_source(ReadSource) -> WidgetSource = board::history::source;
+    "board.widget.duplicate" OwnWrite  duplicate_widget(WidgetRef) -> Snapshot = board::widgets::duplicate;
+    "board.widget.revoke"    Approvals revoke_grant(WidgetRef) -> Snapshot = board::widgets::revoke;
     "board.update"           OwnWrite  update_board(UpdateBoard) -> Snapshot = board::update;
     "board.widget.put"       OwnWrite  put_widget(PutWidget) -> Snapshot = board::put::put;
     "board.widget.grant"     Approvals decide_grant(DecideGrant) -> Snapshot = board::decide_grant;
@@ -153,6 +174,7 @@ operations! {
 
     "plugins.list"           OwnRead   list_plugins(Nothing) -> PluginList = plugins::list;
     "plugins.show"           Admin     show_plugin(PluginRef) -> PluginDetail = plugins::show;
+    "plugins.impact"         Admin     plugin_impact(PluginRef) -> PluginImpact = plugins::impact;
     "plugins.logs"           Admin     plugin_logs(ReadLog) -> PluginLog = plugins::logs;
     "plugins.setEnabled"     Admin     set_plugin_enabled(SetEnabled) -> PluginSaved = plugins::set_enabled;
     "plugins.configure"      Admin     configure_plugin(ConfigurePlugin) -> PluginDetail = plugins::configure;

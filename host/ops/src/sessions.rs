@@ -122,7 +122,8 @@ pub async fn reset(ops: &Arc<Ops>, caller: &Caller, request: ResetSession) -> Re
     wind_down(ops, caller, &key).await?;
     ops.write(move |ops, tx| {
         let mut record = session::get(tx, &key)?;
-        let marker = transcript::reset(tx, at_rest(&record)?.id)?;
+        ops.retire_card(tx, at_rest(&record)?)?;
+        let marker = transcript::reset(tx, record.id)?;
         forget_accepted(tx, record.id)?;
         pegboard_core::leaves::forget_session(tx, record.id)?;
         *record.details.resets.get_or_insert(0) += 1;
@@ -172,6 +173,7 @@ pub async fn delete(ops: &Arc<Ops>, caller: &Caller, request: DeleteSession) -> 
     let job = move |ops: &Arc<Ops>, tx: &mut Tx| {
         let Some(record) = session::find(tx, &key)? else { return Ok(false) };
         doomed(at_rest(&record)?)?;
+        ops.retire_card(tx, &record)?;
         let event = json!({ "sessionKey": key.as_str(), "sessionId": record.uuid, "reason": "delete", "ts": now_ms() });
         let owner = record.details.created_by.clone();
         Edit::begin(&ops.store, tx, record)?.delete_session(tx)?;
@@ -237,6 +239,7 @@ impl Ops {
 
     fn sessions_changed(&self, owner: Option<&str>, event: &impl Serialize) {
         self.session_summary.forget();
+        self.cards_changed();
         self.hub.emit(Audience::WatchersOf(owner), "sessions.changed", event);
     }
 }

@@ -3,13 +3,18 @@
 pub mod access;
 pub mod approvals;
 pub mod board;
+pub mod board_file;
+pub mod board_history;
 pub mod board_requests;
+pub mod cards;
 pub mod chat;
 pub mod connect;
 pub mod cron;
 pub mod devices;
 mod error;
+pub mod events;
 pub mod frame;
+pub mod gallery;
 pub mod inbox;
 pub mod models;
 pub mod notices;

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use ts_rs::{Config, TS, TypeVisitor};
 
+use crate::{board_file, board_history};
 use crate::{
-    access, board, board_requests as requests, chat, connect, cron, inbox, models, notices, plugins,
-    sessions, usage,
+    access, board, board_requests as requests, cards, chat, connect, cron, events, gallery, inbox, models,
+    notices, plugins, sessions, usage,
 };
 
 struct Declarations {
@@ -34,17 +35,22 @@ pub fn module() -> String {
     }
     all.visit::<crate::Error>();
     declare! {
+        gallery: ListBoards BoardPage BoardPreview FindByName FoundByName;
         access: CreateToken RevokeToken NewToken TokenList SignIn SignedIn;
         board: Snapshot History BoardChanged BoardCommand FeedChanged;
         requests: BoardRef UpdateBoard PutWidget DecideGrant AcceptOrigin WidgetEvent TicketRef SendPrompt
             ReadFeed RunAction WidgetMessage;
+        cards: AgentCards ListCards SetStall;
+        events: ListEvents EventPage EventRef CountSessions CountedSessions EventsChanged EventsCleared;
         chat: SendMessage Sent Abort ReadTranscript Transcript ChatEvent SessionMessage PreviewRef PreviewFrame;
+        board_file: BoardFile ExportBoard ImportBoard;
+        board_history: UndoChange RevisionRef WidgetRef ReadSource ChangeDetail WidgetSource;
         connect: Connect Hello;
         cron: JobPage JobRunPage JobStarted JobEvent SchedulePreview ListJobs ListJobRuns JobRef UpdateJob RunJob PreviewSchedule;
         inbox: Inbox DecideItem;
         models: AgentList AgentSetup OfferList;
         notices: NoticeList;
-        plugins: PluginList PluginDetail PluginSaved PluginReview PluginLog PluginsChanged PluginRef SetEnabled
+        plugins: PluginImpact PluginList PluginDetail PluginSaved PluginReview PluginLog PluginsChanged PluginRef SetEnabled
             InspectPlugin InstallPlugin RemovePlugin ConfigurePlugin ReadLog;
         sessions: SessionPage SessionSaved SessionChanged ListSessions SessionRef CreateSession PatchSession
             ResetSession DeleteSession;

@@ -13,6 +13,7 @@ pub(crate) const CORE_IDS: &[&str] = &[
     "connect",
     "cron",
     "device",
+    "events",
     "exec",
     "gateway",
     "health",
@@ -37,7 +38,7 @@ pub(crate) const CORE_IDS: &[&str] = &[
     "tools",
     "usage",
 ];
-pub(crate) const CORE_KINDS: &[&str] = &["html", "session:report", "session:progress"];
+pub(crate) const CORE_KINDS: &[&str] = &["html", "session:report", "session:progress", "session:agents"];
 pub(crate) const CORE_TOOLS: &[&str] = &[
     "show_widget",
     "dashboard",

@@ -188,6 +188,11 @@ impl Exchange<'_> {
                 self.merge(update);
                 self.record(&id, false).await?;
             }
+            SessionUpdate::Plan(plan) => {
+                let mut plan = serde_json::json!(plan);
+                self.child.secrets.hide_in_json(&mut plan);
+                self.turn.plan(plan).await?;
+            }
             SessionUpdate::UsageUpdate(usage) => {
                 let dollars =
                     usage.cost.filter(|cost| cost.currency == "USD").map_or(0.0, |cost| cost.amount);

@@ -5,6 +5,7 @@ use pegboard_protocol::frame::to_json;
 use rusqlite::{Connection, OptionalExtension, params};
 use serde_json::Value;
 
+use crate::events::{self, tally::Tally};
 use crate::store::from_json;
 use crate::{Stored, Tx, now_ms};
 
@@ -23,7 +24,26 @@ pub fn span(db: &Connection, session: i64) -> Stored<(i64, i64)> {
 }
 
 /// Returns the message with its number, id and time.
-pub fn append(tx: &Tx, session: i64, mut message: Message) -> Stored<Message> {
+pub fn append(tx: &Tx, session: i64, message: Message) -> Stored<Message> {
+    Ok(extend(tx, session, vec![message])?.remove(0))
+}
+
+/// Numbers the messages, and gives an id and a time to those that bring none.
+pub fn extend(tx: &Tx, session: i64, mut messages: Vec<Message>) -> Stored<Vec<Message>> {
+    let mut tally = Tally::of(tx, session)?;
+    let mut insert = tx.prepare_cached(
+        "INSERT INTO messages (session, seq, first_kept_seq, filters, message) VALUES (?, ?, ?, ?, ?)",
+    )?;
+    for (seq, message) in (span(tx, session)?.1 + 1..).zip(&mut messages) {
+        stamp(message, seq);
+        let (first_kept_seq, filters) = (message.meta.first_kept_seq, events::filters(message));
+        tally.add(insert.insert(params![session, seq, first_kept_seq, filters, to_json(message)])?, message);
+    }
+    tally.save(tx, session)?;
+    Ok(messages)
+}
+
+fn stamp(message: &mut Message, seq: i64) {
     let arguments = message.content.iter_mut().filter_map(|block| match block {
         Block::ToolCall { arguments, .. } => Some(arguments),
         _ => None,
@@ -31,12 +51,13 @@ pub fn append(tx: &Tx, session: i64, mut message: Message) -> Stored<Message> {
     for value in arguments.chain(&mut message.details).filter(|value| is_deeper_than(value, MAX_DEPTH)) {
         *value = value.to_string().into();
     }
-    message.meta.seq = span(tx, session)?.1 + 1;
-    message.meta.id = uuid::Uuid::new_v4().simple().to_string();
-    message.timestamp = now_ms();
-    tx.prepare_cached("INSERT INTO messages (session, seq, first_kept_seq, message) VALUES (?, ?, ?, ?)")?
-        .execute(params![session, message.meta.seq, message.meta.first_kept_seq, to_json(&message)])?;
-    Ok(message)
+    message.meta.seq = seq;
+    if message.meta.id.is_empty() {
+        message.meta.id = uuid::Uuid::new_v4().simple().to_string();
+    }
+    if message.timestamp == 0 {
+        message.timestamp = now_ms();
+    }
 }
 
 fn is_deeper_than(value: &Value, depth: usize) -> bool {
@@ -54,6 +75,7 @@ pub fn reset(tx: &Tx, session: i64) -> Stored<Message> {
         Message::of_text(Speaker::System, "The conversation was reset.").from(MessageKind::Reset, None);
     let marker = append(tx, session, marker)?;
     tx.execute("DELETE FROM messages WHERE session = ? AND seq < ?", [session, marker.meta.seq])?;
+    tx.execute("DELETE FROM tallies WHERE session = ?", [session])?;
     tx.execute("DELETE FROM previews WHERE session = ?", [session])?;
     tx.execute("UPDATE runs SET summary = NULL WHERE session = ?", [session])?;
     Ok(marker)

@@ -1,9 +1,12 @@
 CREATE TABLE messages (
-    id INTEGER PRIMARY KEY,
+    -- Never reused, since the ids of events come from it.
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     seq INTEGER NOT NULL,
     -- For a compaction's summary: where what it does not cover begins.
     first_kept_seq INTEGER,
+    -- Which of the activity feed's filters show any of it: 1 for LLM, 2 for Tools, 4 for Errors, summed.
+    filters INTEGER NOT NULL,
     message TEXT NOT NULL
 ) STRICT;
 CREATE UNIQUE INDEX messages_in_order ON messages (session, seq);

@@ -3,6 +3,7 @@
 mod activity;
 mod key;
 mod list;
+mod recent;
 mod records;
 
 use std::sync::LazyLock;
@@ -12,6 +13,7 @@ pub use key::SessionKey;
 pub use list::{is_quick, list};
 use pegboard_protocol::sessions::{BoardFace, BoardPresentation, PatchSession, PermissionMode, Session};
 use pegboard_protocol::{Result, require};
+pub use recent::{lately_at_work, latest_updated};
 pub use records::{create, find, get, missing, save};
 use serde::{Deserialize, Serialize};
 

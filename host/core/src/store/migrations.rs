@@ -8,8 +8,12 @@ use super::Stored;
 const STEPS: &[&str] = &[concat!(
     include_str!("../schema/core.sql"),
     include_str!("../schema/inbox.sql"),
+    include_str!("../schema/refusals.sql"),
+    include_str!("../schema/gallery.sql"),
     include_str!("../schema/plugins.sql"),
+    include_str!("../schema/leaves.sql"),
     include_str!("../schema/chat.sql"),
+    include_str!("../schema/events.sql"),
     include_str!("../schema/usage.sql"),
     include_str!("../schema/cron.sql")
 )];

@@ -13,10 +13,11 @@ use crate::Ops;
 pub const PROMPT: &str = "prompt";
 
 /// Each is also a method, which answers it.
-pub const CORE_FEEDS: [(&str, &str); 7] = [
+pub const CORE_FEEDS: [(&str, &str); 8] = [
     ("health", "Read the gateway's health and the names of its latest sessions"),
     ("sessions.list", "Read the list of all your sessions, with their names and activity"),
     ("agents.list", "Read the list of your agents"),
+    ("agents.cards", "Read what all your agents are working on: tasks, progress, tokens and cost"),
     ("usage.cost", "Read the tokens used and dollars spent, by day, agent and model"),
     ("usage.status", "Read today's spending and your caps"),
     ("cron.list", "Read your scheduled jobs, with their messages and how they last went"),

@@ -54,17 +54,19 @@ pub async fn drive(turn: Arc<Turn>) {
 
 /// The first words go out at once, and later ones in batches.
 async fn relay<Never>(turn: &Turn) -> Never {
-    let patience = turn.call.ops.run_limits.stall();
+    let mut allowed = turn.call.ops.stalls.patience();
     let state = &turn.state;
     loop {
         let (stalls_at, was_stalled) = {
             let draft = state.draft.lock();
-            (draft.last_activity + patience, draft.is_stalled)
+            (draft.last_activity + *allowed.borrow(), draft.is_stalled)
         };
         tokio::select! {
             () = state.stirred.notified() => {}
             () = sleep_until(stalls_at), if !was_stalled => {}
+            _ = allowed.changed() => {}
         }
+        let patience = *allowed.borrow();
         let (silence, pause) = {
             let mut draft = state.draft.lock();
             turn.send_unsent(&mut draft);

@@ -213,6 +213,7 @@ impl Ops {
     pub(super) fn record(self: &Arc<Self>, tx: &mut Tx, run: &Run, mut message: Message) -> Stored<Message> {
         message.meta.run_id = Some(run.id.clone());
         let message = transcript::append(tx, run.session, message)?;
+        self.events_added(tx);
         let (ops, key, sent) = (self.clone(), run.key.clone(), message.clone());
         tx.after_commit(move || ops.send_message(&key, sent));
         if let Some(usage) = message.usage {

@@ -96,6 +96,11 @@ impl Turn {
         self.send_chat(&mut draft, ChatState::Status, |event| event.phase = Some(phase.into()));
     }
 
+    /// Shows a checklist that came outside any tool call on the agent's card.
+    pub async fn plan(&self, plan: serde_json::Value) -> Result<()> {
+        self.write(move |ops, tx, run| ops.note_plan(tx, run.session, &plan)).await
+    }
+
     /// Takes back what was streamed, before the same reply is asked for again.
     pub fn discard_draft(&self) {
         let mut draft = self.state.draft.lock();
