@@ -22,7 +22,7 @@ test("a session is created, renamed, pinned, reset, archived, restored and delet
   });
 
   await stage.gateway.call("sessions.create", { label: "Taken" });
-  await choose(page, "Session options", "Rename");
+  await choose(page, "Task options", "Rename");
   await page.getByRole("dialog").getByRole("textbox").fill("Taken");
   await button(page, "Rename").click();
   await page.getByRole("dialog").getByRole("alert").waitFor();
@@ -56,10 +56,10 @@ test("a session is created, renamed, pinned, reset, archived, restored and delet
   await choose(page, menu, "Restore");
   await page.getByText("Nothing is archived").waitFor();
 
-  await choose(page, "Session options", "Delete");
+  await choose(page, "Task options", "Delete");
   await answerDialog(page, "Cancel");
   assert.ok(await saved());
-  await choose(page, "Session options", "Delete");
+  await choose(page, "Task options", "Delete");
   await answerDialog(page, "Delete");
   await page.getByRole("heading", { name: "Main" }).waitFor();
   assert.equal(await saved(), null);

@@ -2,17 +2,20 @@ import "./app.css";
 import { Approvals } from "../approvals/Approvals";
 import { credential, signingIn } from "../auth/credential";
 import { SignIn } from "../auth/SignIn";
-import { PluginsPage } from "../plugins/PluginsPage";
+import { isPaletteOpen } from "../palette/open";
 import { RetainedSessions } from "../sessions/RetainedSessions";
-import { SettingsPage } from "../settings/SettingsPage";
 import { Dialogs } from "../ui/Dialog";
 import { lazy } from "../ui/lazy";
 import { Toasts } from "../ui/toast";
 import { ConnectionBanner } from "./ConnectionBanner";
-import { boardExpanded, closeDrawer, drawerOpen } from "./chrome";
+import { closeSidebar, drawerOpen, sidebarHidden } from "./chrome";
 import { route } from "./router";
 import { Sidebar } from "./Sidebar";
 
+const Palette = lazy(async () => (await import("../palette/Palette")).Palette);
+const GalleryPage = lazy(async () => (await import("../gallery/GalleryPage")).GalleryPage);
+const PluginsPage = lazy(async () => (await import("../plugins/PluginsPage")).PluginsPage);
+const SettingsPage = lazy(async () => (await import("../settings/SettingsPage")).SettingsPage);
 const SchedulesPage = lazy(async () => (await import("../schedules/SchedulesPage")).SchedulesPage);
 const UsagePage = lazy(async () => (await import("../usage/UsagePage")).UsagePage);
 
@@ -22,14 +25,15 @@ export function App() {
   if (!credential.value) return signingIn.value ? null : <SignIn />;
   const here = route.value;
   return (
-    <div class="app" data-expanded={boardExpanded.value} data-drawer={drawerOpen.value}>
+    <div class="app" data-sidebar={!sidebarHidden.value} data-drawer={drawerOpen.value}>
       <Sidebar />
-      <button type="button" class="scrim" aria-label="Close the sidebar" onClick={closeDrawer} />
+      <button type="button" class="scrim" aria-label="Back to the page" onClick={closeSidebar} />
       <main inert={drawerOpen.value}>
         <ConnectionBanner />
         {here.page !== "inbox" && <Approvals />}
         <div class="pages">
-          <RetainedSessions />
+          <RetainedSessions key={credential.value.token} />
+          {here.page === "dashboards" && <GalleryPage />}
           {here.page === "inbox" && <InboxPage />}
           {here.page === "plugins" && <PluginsPage selected={here.id} />}
           {here.page === "settings" && <SettingsPage />}
@@ -37,6 +41,7 @@ export function App() {
           {here.page === "usage" && <UsagePage />}
         </div>
       </main>
+      {isPaletteOpen.value && <Palette />}
       <Dialogs />
       <Toasts />
     </div>

@@ -1,58 +1,67 @@
-import { Blocks, CalendarClock, ChartColumn, Monitor, Moon, Plus, Settings, Sun } from "lucide";
+import { PanelLeftClose, Plus, Search } from "lucide";
 import { InboxLink } from "../inbox/InboxLink";
+import { isPaletteOpen, PALETTE_KEYS } from "../palette/open";
 import { createSession } from "../sessions/actions";
 import { SessionList } from "../sessions/SessionList";
 import { IconButton } from "../ui/Button";
 import { Icon } from "../ui/Icon";
-import { closeDrawer } from "./chrome";
+import { closeSidebar, drawerOpen } from "./chrome";
+import { PAGES } from "./pages";
 import { Link, route } from "./router";
-import { chosenTheme } from "./theme";
-
-const THEMES = [
-  { mode: undefined, icon: Monitor, label: "Follow the system theme" },
-  { mode: "light", icon: Sun, label: "Light theme" },
-  { mode: "dark", icon: Moon, label: "Dark theme" },
-] as const;
+import { chosenTheme, THEMES } from "./theme";
 
 export function Sidebar() {
-  const { page } = route.value;
+  const onKeyDown = ({ key }: KeyboardEvent) => key === "Escape" && drawerOpen.value && closeSidebar();
   return (
-    <nav class="sidebar" aria-label="Sidebar" onKeyDown={(event) => event.key === "Escape" && closeDrawer()}>
+    <nav class="sidebar" aria-label="Sidebar" onKeyDown={onKeyDown}>
       <div class="sidebar-head">
         <Link href="/" class="brand">
           Pegboard
         </Link>
+        <IconButton class="sidebar-button" icon={PanelLeftClose} label="Close the sidebar" onClick={closeSidebar} />
         <IconButton icon={Plus} label="New session" onClick={createSession} />
+      </div>
+      <div class="sidebar-top">
+        <button
+          type="button"
+          class="nav-link"
+          aria-label="Find anything"
+          aria-keyshortcuts="Control+K Meta+K"
+          onClick={() => (isPaletteOpen.value = true)}
+        >
+          <Icon of={Search} />
+          <span class="grow">Find anything</span>
+          <kbd class="wide-only">{PALETTE_KEYS}</kbd>
+        </button>
+        <PageLinks place="top" />
       </div>
       <SessionList />
       <div class="sidebar-foot">
-        <InboxLink />
-        <Link href="/schedules" class="nav-link" current={page === "schedules"}>
-          <Icon of={CalendarClock} /> Schedules
-        </Link>
-        <Link href="/usage" class="nav-link" current={page === "usage"}>
-          <Icon of={ChartColumn} /> Usage
-        </Link>
-        <Link href="/plugins" class="nav-link" current={page === "plugins"}>
-          <Icon of={Blocks} /> Plugins
-        </Link>
-        <div class="row">
-          <Link href="/settings" class="nav-link grow" current={page === "settings"}>
-            <Icon of={Settings} /> Settings
-          </Link>
-          <div class="segmented">
-            {THEMES.map(({ mode, icon, label }) => (
-              <IconButton
-                key={label}
-                icon={icon}
-                label={label}
-                aria-pressed={chosenTheme.value === mode}
-                onClick={() => (chosenTheme.value = mode)}
-              />
-            ))}
-          </div>
+        <PageLinks place="foot" />
+        <div class="segmented">
+          {THEMES.map(({ mode, icon, label }) => (
+            <IconButton
+              key={label}
+              icon={icon}
+              label={label}
+              aria-pressed={chosenTheme.value === mode}
+              onClick={() => (chosenTheme.value = mode)}
+            />
+          ))}
         </div>
       </div>
     </nav>
+  );
+}
+
+function PageLinks({ place }: { place: "top" | "foot" }) {
+  return PAGES.filter((entry) => entry.place === place).map(({ page, label, icon }) =>
+    page === "inbox" ? (
+      <InboxLink key={page} />
+    ) : (
+      <Link key={page} href={`/${page}`} class="nav-link" current={route.value.page === page}>
+        <Icon of={icon} /> {label}
+      </Link>
+    ),
   );
 }

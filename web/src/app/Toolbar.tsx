@@ -2,7 +2,7 @@ import { Menu } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import { IconButton } from "../ui/Button";
-import { drawerOpen } from "./chrome";
+import { openSidebar } from "./chrome";
 
 interface Props {
   title: string;
@@ -17,12 +17,7 @@ export function Toolbar({ title, shown = true, children }: Props) {
   }, [title, shown]);
   return (
     <header class="toolbar">
-      <IconButton
-        class="drawer-button"
-        icon={Menu}
-        label="Open the sidebar"
-        onClick={() => (drawerOpen.value = true)}
-      />
+      <IconButton class="drawer-button" icon={Menu} label="Open the sidebar" onClick={openSidebar} />
       <h1 class="truncate">{title}</h1>
       {children}
     </header>

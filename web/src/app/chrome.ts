@@ -1,17 +1,31 @@
 // Whether the sidebar shows.
-import { computed, signal } from "@preact/signals";
-import { viewOf } from "../board/view";
+import { signal } from "@preact/signals";
 import { route } from "./router";
+import { stored } from "./stored";
+
+const phoneQuery = matchMedia("(width <= 760px)");
 
 /** At phone width the sidebar is a drawer over the page. */
 export const drawerOpen = signal(false);
-export const boardExpanded = computed(
-  () => route.value.page === "session" && viewOf(route.value.key).expanded.value === true,
-);
+export const sidebarHidden = stored<true>("sidebar-hidden");
 
-export function closeDrawer() {
-  drawerOpen.value = false;
+/** The button that was pressed goes out of sight, so its opposite takes the focus. */
+function focusSoon(selector: string) {
+  requestAnimationFrame(() => document.querySelector<HTMLElement>(selector)?.focus());
 }
 
+export function openSidebar() {
+  if (phoneQuery.matches) drawerOpen.value = true;
+  else sidebarHidden.value = undefined;
+  focusSoon(".sidebar-button");
+}
+
+export function closeSidebar() {
+  if (phoneQuery.matches) drawerOpen.value = false;
+  else sidebarHidden.value = true;
+  focusSoon(".drawer-button:not([inert] *)");
+}
+
+const closeDrawer = () => (drawerOpen.value = false);
 route.subscribe(closeDrawer);
-matchMedia("(width <= 760px)").addEventListener("change", closeDrawer);
+phoneQuery.addEventListener("change", closeDrawer);

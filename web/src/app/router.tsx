@@ -3,20 +3,34 @@ import type { ComponentChildren } from "preact";
 
 export const MAIN_SESSION = "agent:main:main";
 
+/** What an address asks of a task's Dashboard: to be in sight, or to fill the task for this visit. */
+export type DashboardRequest = "shown" | "expanded";
+
+export interface SessionRoute {
+  page: "session";
+  key: string;
+  dashboard?: DashboardRequest;
+}
+
 type Route =
-  | { page: "session"; key: string }
+  | SessionRoute
+  | { page: "dashboards" }
   | { page: "plugins"; id: string | null }
   | { page: "inbox" | "settings" | "schedules" | "usage" };
 
 function currentRoute(): Route {
   const { pathname, search } = location;
   if (pathname === "/plugins") return { page: "plugins", id: new URLSearchParams(search).get("id") };
+  if (pathname === "/dashboards") return { page: "dashboards" };
   if (pathname === "/inbox") return { page: "inbox" };
   if (pathname === "/settings") return { page: "settings" };
   if (pathname === "/schedules") return { page: "schedules" };
   if (pathname === "/usage") return { page: "usage" };
+  // A sign-in link opens its session's board.
+  const asked = new URLSearchParams(search).get("dashboard") ?? (location.hash.includes("code=") ? "shown" : null);
+  const dashboard = asked === "shown" || asked === "expanded" ? asked : undefined;
   try {
-    return { page: "session", key: decodeURIComponent(pathname.slice("/s/".length)) || MAIN_SESSION };
+    return { page: "session", key: decodeURIComponent(pathname.slice("/s/".length)) || MAIN_SESSION, dashboard };
   } catch {
     return { page: "session", key: MAIN_SESSION };
   }
@@ -28,13 +42,19 @@ addEventListener("popstate", () => {
   route.value = currentRoute();
 });
 
-export const sessionPath = (key: string) => `/s/${encodeURIComponent(key)}`;
+export const sessionPath = (key: string, dashboard?: DashboardRequest) =>
+  `/s/${encodeURIComponent(key)}${dashboard ? `?dashboard=${dashboard}` : ""}`;
 export const pluginPath = (id: string) => `/plugins?${new URLSearchParams({ id })}`;
 export const isShowing = (key: string) => route.value.page === "session" && route.value.key === key;
 
 export function navigate(path: string, how: "pushState" | "replaceState" = "pushState") {
   history[how](null, "", path);
   route.value = currentRoute();
+}
+
+/** Takes a request that has been met out of the address, so that a reload does not make it again. */
+export function dropRequest(key: string) {
+  if (isShowing(key) && location.search) history.replaceState(null, "", location.pathname);
 }
 
 interface LinkProps {

@@ -1,6 +1,13 @@
 import { computed, signal } from "@preact/signals";
+import { Monitor, Moon, Sun } from "lucide";
 import type { ThemeMode } from "../widget/messages";
 import { stored } from "./stored";
+
+export const THEMES = [
+  { mode: undefined, icon: Monitor, label: "Follow the system theme" },
+  { mode: "light", icon: Sun, label: "Light theme" },
+  { mode: "dark", icon: Moon, label: "Dark theme" },
+] as const;
 
 const systemQuery = matchMedia("(prefers-color-scheme: dark)");
 const systemIsDark = signal(systemQuery.matches);

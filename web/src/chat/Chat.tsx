@@ -3,8 +3,9 @@ import "./transcript.css";
 import { useSignal } from "@preact/signals";
 import { ArrowDown } from "lucide";
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import { isShowing } from "../app/router";
 import { Approvals, useOwnApprovals } from "../approvals/Approvals";
+import { taskOf } from "../layout/task";
+import type { ViewProps } from "../layout/views";
 import { Button } from "../ui/Button";
 import { lazy } from "../ui/lazy";
 import { Problem } from "../ui/Problem";
@@ -13,7 +14,6 @@ import { attach } from "./attach";
 import { Composer } from "./Composer";
 import { Conversation } from "./conversation";
 import { Greeting } from "./Greeting";
-import { isChatOpen, setChatOpen } from "./layout";
 import { outboxOf } from "./outbox";
 import { ParentLink, StallWarning } from "./Runs";
 import { isAgentReady } from "./readiness";
@@ -23,13 +23,13 @@ import { Queue, UnsentMessage } from "./Waiting";
 
 const Setup = lazy(async () => (await import("../setup/Setup")).Setup);
 
-export function Chat({ sessionKey }: { sessionKey: string }) {
+export function Chat({ sessionKey, shown }: ViewProps) {
   const conversation = useMemo(() => new Conversation(sessionKey), []);
   useLayoutEffect(() => conversation.follow(), []);
   const outbox = outboxOf(sessionKey);
   const { scroller, isFollowing, toEnd, keepPlace } = useFollowing();
   const isDropTarget = useSignal(false);
-  useOwnApprovals(sessionKey, isShowing(sessionKey) && isChatOpen(sessionKey));
+  useOwnApprovals(sessionKey, shown);
 
   const session = conversation.session.value;
   const isReady = isAgentReady(sessionKey);
@@ -76,7 +76,7 @@ export function Chat({ sessionKey }: { sessionKey: string }) {
           {isReady === false && (
             <>
               <Setup />
-              <Button class="quiet" onClick={() => setChatOpen(sessionKey, false)}>
+              <Button class="quiet" onClick={() => taskOf(sessionKey).putChatAway()}>
                 Hide the chat, and use only an outside agent
               </Button>
             </>

@@ -32,7 +32,7 @@ export function ModeMenu({ session }: { session: Session }) {
   const face = (
     <>
       <Icon of={current.icon} />
-      <span class="wide-only">{current.name}</span>
+      <span class="roomy-only">{current.name}</span>
       <Icon of={ChevronDown} />
     </>
   );

@@ -1,5 +1,5 @@
 import "./sessions.css";
-import { Archive, CalendarClock, GitFork, LayoutDashboard, Pin, Search } from "lucide";
+import { Archive, CalendarClock, GitFork, LayoutDashboard, ListFilter, Pin } from "lucide";
 import { useEffect, useMemo } from "preact/hooks";
 import { isShowing, Link, sessionPath } from "../app/router";
 import { Button, IconButton } from "../ui/Button";
@@ -20,11 +20,11 @@ export function SessionList() {
   return (
     <>
       <label class="session-search row">
-        <Icon of={Search} />
+        <Icon of={ListFilter} />
         <input
           type="search"
           class="grow"
-          placeholder="Search"
+          placeholder="Filter sessions"
           aria-label="Search sessions"
           value={search}
           onInput={(event) => directory.narrow({ search: event.currentTarget.value })}
@@ -78,6 +78,7 @@ function Row({ session }: { session: Session }) {
       <Link href={sessionPath(session.key)} class="nav-link" current={isShowing(session.key)}>
         <Icon of={iconOf(session)} />
         <span class="truncate">{name}</span>
+        {session.source && <span class="badge">{session.source}</span>}
         <RunDot session={session} />
       </Link>
       <SessionMenu session={session} label={`Options for session ${name}`} />

@@ -7,14 +7,17 @@ import { deleteSession, patchSession, renameSession, resetSession } from "./acti
 interface Props {
   session: Session;
   label: string;
+  /** Items above its own. */
+  first?: ComponentChildren;
   /** More items. */
   children?: ComponentChildren;
 }
 
-export function SessionMenu({ session, label, children }: Props) {
+export function SessionMenu({ session, label, first, children }: Props) {
   const { pinned, archived, isMain } = session;
   return (
     <Menu label={label}>
+      {first}
       <MenuItem icon={Pencil} onSelect={() => renameSession(session)}>
         Rename
       </MenuItem>

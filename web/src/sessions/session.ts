@@ -2,10 +2,11 @@ import { call, on } from "../wire/connection";
 import { useLive } from "../wire/live";
 
 /** A session's row: unset until it has been read, and null if there is no such session. */
-export function useSession(key: string) {
-  const live = useLive(
+export const useSession = (key: string) => useDescription(key).data.value?.session;
+
+export function useDescription(key: string) {
+  return useLive(
     () => call("sessions.describe", { key }),
     (refresh) => [on("sessions.changed", ({ sessionKey }) => sessionKey === key && refresh())],
   );
-  return live.data.value?.session;
 }

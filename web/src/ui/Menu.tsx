@@ -12,10 +12,11 @@ interface MenuProps {
   label: string;
   /** What the button shows, in place of three dots. */
   face?: ComponentChildren;
+  icon?: IconNode;
   children: ComponentChildren;
 }
 
-export function Menu({ label, face, children }: MenuProps) {
+export function Menu({ label, face, icon, children }: MenuProps) {
   const open = useSignal(false);
   const button = useRef<HTMLButtonElement>(null);
   return (
@@ -24,11 +25,12 @@ export function Menu({ label, face, children }: MenuProps) {
         ref={button}
         class={face ? "quiet" : "quiet square menu-button"}
         aria-label={label}
+        title={icon && label}
         aria-haspopup="menu"
         aria-expanded={open.value}
         onClick={() => (open.value = !open.value)}
       >
-        {face ?? <Icon of={Ellipsis} />}
+        {face ?? <Icon of={icon ?? Ellipsis} />}
       </Button>
       {open.value && button.current && (
         <Popup label={label} anchor={button.current} close={() => (open.value = false)}>
@@ -50,8 +52,9 @@ function Popup({ label, anchor, close, children }: MenuProps & { anchor: HTMLEle
   useLayoutEffect(() => {
     const menu = popup.current as HTMLElement;
     menu.showPopover();
-    const { right, bottom } = anchor.getBoundingClientRect();
-    menu.style.left = `${Math.max(MARGIN, right - menu.offsetWidth)}px`;
+    const { left, right, bottom } = anchor.getBoundingClientRect();
+    const start = left < innerWidth / 2 ? left : right - menu.offsetWidth;
+    menu.style.left = `${Math.max(MARGIN, Math.min(start, innerWidth - menu.offsetWidth - MARGIN))}px`;
     menu.style.top = `${Math.min(bottom + 4, innerHeight - menu.offsetHeight - MARGIN)}px`;
     (items().find((item) => item.ariaChecked === "true") ?? items()[0])?.focus();
 
@@ -83,7 +86,8 @@ interface ItemProps {
   checked?: boolean;
   danger?: boolean;
   detail?: string;
-  onSelect(): void;
+  /** Without it, the item only informs. */
+  onSelect?(): void;
   children: ComponentChildren;
 }
 
@@ -97,6 +101,7 @@ export function MenuItem({ icon, checked, danger, detail, onSelect, children }: 
       type="button"
       {...role}
       tabIndex={-1}
+      aria-disabled={onSelect ? undefined : true}
       data-danger={danger}
       onPointerMove={(event) => event.currentTarget.focus()}
       onClick={onSelect}
