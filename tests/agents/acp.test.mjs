@@ -132,6 +132,20 @@ test("an edit's card holds the lines that change", async () => {
   await run;
 });
 
+test("an edit that the agent completed is kept for review, and one that failed is not", async () => {
+  const chat = await Puppet.start(gateway);
+  const edit = (path, status) => {
+    const content = [{ type: "diff", path, oldText: "old", newText: "new" }];
+    return ["update", "tool_call", { toolCallId: path, kind: "edit", title: path, status, content }];
+  };
+  await chat.play(edit("/done.txt", "completed"), edit("/failed.txt", "failed"));
+  const { edits } = await gateway.call("files.edits", { key: chat.key });
+  assert.deepEqual(
+    edits.map(({ path, before, after }) => [path, before, after]),
+    [["/done.txt", "old", "new"]],
+  );
+});
+
 test("our own tools are not asked about twice, and nothing else passes for them", async () => {
   const chat = await Puppet.start(gateway);
   const ours = "mcp__pegboard__show_widget";

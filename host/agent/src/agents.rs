@@ -52,6 +52,14 @@ impl Agents for Staff {
         Ok(())
     }
 
+    fn hide_keys(&self, text: &mut String) {
+        self.roster.load().secrets.hide_in(text);
+    }
+
+    fn workspace(&self, agent: &str) -> Result<PathBuf> {
+        workspace::folder(self.roster.load().agent(agent).workspace.as_deref(), agent, &self.state_dir)
+    }
+
     fn run(&self, turn: Arc<Turn>) -> BoxFuture<'static, Result<()>> {
         let (roster, state_dir) = (self.roster.load_full(), self.state_dir.clone());
         let outside = self.outside.clone();

@@ -101,11 +101,8 @@ pub async fn run(call: &ToolCall, given: Value) -> Result<Value> {
         }
         Action::Delete => {
             let Args { expected_session_id, delete_transcript, .. } = args;
-            ops.delete_session(
-                caller,
-                DeleteSession { key, expected_session_id, delete_transcript, ..Default::default() },
-            )
-            .await
+            let request = DeleteSession { key, expected_session_id, delete_transcript, ..Default::default() };
+            Ok(json!(ops.delete_session(caller, request).await?))
         }
     }
 }

@@ -1,9 +1,12 @@
 //! The `pegboard` command.
 
+mod activity;
 mod approvals;
+mod board;
 mod bundle;
 mod client;
 mod config;
+mod console;
 mod mcp;
 mod plugin;
 mod serve;
@@ -53,11 +56,16 @@ enum Command {
         #[arg(long, value_name = "KEY", default_value = "main")]
         session: String,
     },
+    #[command(flatten)]
+    Activity(activity::Command),
     /// List what waits for a decision, and allow or reject it
     Approvals(approvals::Args),
     /// Put, list and remove widgets
     #[command(subcommand)]
     Widget(widget::Command),
+    /// Export a board as one file, and import one
+    #[command(subcommand)]
+    Board(board::Command),
     /// Create, list and revoke tokens
     #[command(subcommand)]
     Token(token::Command),
@@ -67,6 +75,9 @@ enum Command {
     /// The gateway runs this to check the scripts of the HTML on standard input
     #[command(hide = true)]
     CheckScripts,
+    /// The gateway runs this to find the loops of the HTML on standard input
+    #[command(hide = true)]
+    FindLoops,
 }
 
 fn main() -> ExitCode {
@@ -74,6 +85,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         // With no runtime, whose threads would count against its memory limit.
         Some(Command::CheckScripts) => pegboard_agent::check_scripts_for_parent().map_err(Into::into),
+        Some(Command::FindLoops) => pegboard_agent::find_loops_for_parent().map_err(Into::into),
         _ => tokio::runtime::Runtime::new().context("cannot start").and_then(|runtime| {
             let outcome = runtime.block_on(run(cli));
             // A thread may still be blocked on standard input.
@@ -98,11 +110,13 @@ async fn run(Cli { flags, command }: Cli) -> Result<()> {
         Some(Command::Dashboard(args)) => sign_in::run(args, &settings()?).await,
         Some(Command::Call { method, params }) => call(&method, params, &settings()?).await,
         Some(Command::Mcp { session }) => mcp::run(&session, &settings()?).await,
+        Some(Command::Activity(command)) => activity::run(command, &settings()?).await,
         Some(Command::Approvals(args)) => approvals::run(args, &settings()?).await,
         Some(Command::Widget(command)) => widget::run(command, &settings()?).await,
+        Some(Command::Board(command)) => board::run(command, &settings()?).await,
         Some(Command::Token(command)) => token::run(command, &settings()?).await,
         Some(Command::Plugin(command)) => plugin::run(command, &settings()?).await,
-        Some(Command::CheckScripts) => unreachable!("main runs it"),
+        Some(Command::CheckScripts | Command::FindLoops) => unreachable!("main runs it"),
     }
 }
 

@@ -16,8 +16,8 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use crate::config::Config;
-use crate::settings::{DEFAULT_PORT, Flags, reachable, token_from_environment};
-use crate::{bundle, sign_in, state};
+use crate::settings::{DEFAULT_PORT, Flags, Settings, reachable, token_from_environment};
+use crate::{bundle, console, sign_in, state};
 
 pub enum Greeting {
     Address,
@@ -39,6 +39,7 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
 
     let secret = token_from_environment().map_or_else(|| folder.token(), Ok)?;
     let store = Store::open(&folder.database()?)?;
+    let nearby = SocketAddr::new(reachable(address.ip()), address.port());
     let runtime = Runtime::open(pegboard_runtime::Options {
         store: store.clone(),
         state_dir: folder.path.clone(),
@@ -46,6 +47,8 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
             .map_or_else(|| folder.path.join("cache"), |cache| cache.join("pegboard")),
         bundled: bundle::plugins(),
         limits: config.plugins,
+        browsers: pegboard_runtime::Browsers::new(config.browser, store.clone(), &folder.path, nearby),
+        mcp: config.mcp,
     })?;
     let default_mode = config.default_permission_mode;
     let ops = Ops::open(pegboard_ops::Options {
@@ -57,7 +60,6 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
         default_mode,
     })
     .await?;
-    let nearby = SocketAddr::new(reachable(address.ip()), address.port());
     let agents =
         pegboard_agent::Config { models: config.models, agents: config.agents, reviewer: config.reviewer };
     ops.employ(pegboard_agent::open(agents, folder.path.clone(), format!("http://{nearby}/mcp"))?).await?;
@@ -68,11 +70,18 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
         Greeting::Address => println!("Sign in with `pegboard dashboard`."),
         Greeting::SignInLink => invite(&ops, &secret, nearby, &folder.path).await?,
     }
+    console::open(Settings {
+        state_dir: folder.path.clone(),
+        host: nearby.ip(),
+        port: nearby.port(),
+        token: secret,
+    });
     let allowed_origins = config.allowed_origins.into_iter().map(|origin| origin.0).collect();
     let options = pegboard_gateway::Options { ops: ops.clone(), web: bundle::web_file, allowed_origins };
     let stop = async {
         stop.await;
         ops.close_runs().await;
+        ops.close_browsers().await;
     };
     Ok(pegboard_gateway::serve(listener, options, stop).await?)
 }

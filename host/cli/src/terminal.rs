@@ -24,10 +24,14 @@ pub fn read_text(file: Option<&Path>) -> Result<String> {
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    match writeln!(stdout(), "{}", serde_json::to_string_pretty(value)?) {
-        // A reader such as `head` has seen enough.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
+    print_line(&serde_json::to_string_pretty(value)?).map(drop)
+}
+
+/// Returns false once a reader such as `head` has seen enough.
+pub fn print_line(line: &str) -> Result<bool> {
+    match writeln!(stdout(), "{line}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        written => Ok(written.map(|()| true)?),
     }
 }
 
@@ -37,6 +41,10 @@ pub fn table<const N: usize>(indent: &str, rows: Vec<[String; N]>) {
     let widths: [usize; N] = std::array::from_fn(width);
     for row in &rows {
         let line: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-        println!("{indent}{}", line.trim_end().replace(char::is_control, " "));
+        if !print_line(&format!("{indent}{}", line.trim_end().replace(char::is_control, " ")))
+            .unwrap_or(false)
+        {
+            return;
+        }
     }
 }

@@ -7,6 +7,8 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use pegboard_ops::Caller;
 use url::Url;
 
@@ -39,6 +41,12 @@ pub fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str
 /// The names under which the browser may have reached us: directly, and in front of a proxy.
 pub fn own_hosts(headers: &HeaderMap) -> impl Iterator<Item = &str> {
     [text(headers, header::HOST), text(headers, "x-forwarded-host")].into_iter().flatten()
+}
+
+/// The address that the client called, which behind a proxy is the proxy's.
+pub fn own_origin(headers: &HeaderMap) -> String {
+    let scheme = text(headers, "x-forwarded-proto").filter(|scheme| *scheme == "https").unwrap_or("http");
+    own_hosts(headers).last().map(|host| format!("{scheme}://{host}")).unwrap_or_default()
 }
 
 impl Gateway {
@@ -76,7 +84,7 @@ impl FromRequestParts<Arc<Gateway>> for SameOrigin {
     }
 }
 
-/// Whoever holds the request's bearer token. An agent's token counts only at a door for tools.
+/// Whoever holds the request's token. An agent's token counts only at a door for tools.
 pub struct Bearer<const FOR_TOOLS: bool>(pub Caller);
 
 pub type Operator = Bearer<false>;
@@ -87,11 +95,21 @@ impl<const FOR_TOOLS: bool> FromRequestParts<Arc<Gateway>> for Bearer<FOR_TOOLS>
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, Refusal> {
         SameOrigin::from_request_parts(parts, gateway).await?;
-        let credential = text(&parts.headers, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
-        let caller = match credential.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-            Some((_, secret)) => gateway.ops.authenticate(secret.trim(), FOR_TOOLS).await,
+        let caller = match secret(&parts.headers) {
+            Some(secret) => gateway.ops.authenticate(&secret, FOR_TOOLS).await,
             None => None,
         };
         caller.map(Self).ok_or_else(|| Refusal::unauthorized("Unauthorized"))
     }
+}
+
+/// A bearer token, or the password of Basic authentication under any user name. Basic is accepted but never
+/// asked for: a browser that answered the challenge would then send it unasked, with a widget's requests too.
+fn secret(headers: &HeaderMap) -> Option<String> {
+    let (scheme, value) = text(headers, header::AUTHORIZATION)?.split_once(' ')?;
+    if scheme.eq_ignore_ascii_case("basic") {
+        let pair = String::from_utf8(BASE64_STANDARD.decode(value.trim()).ok()?).ok()?;
+        return Some(pair.split_once(':')?.1.into());
+    }
+    scheme.eq_ignore_ascii_case("bearer").then(|| value.trim().into())
 }

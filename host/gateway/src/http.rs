@@ -17,9 +17,9 @@ use crate::guard::{Bearer, Operator, SameOrigin, ToolCaller, text};
 use crate::refusal::Refusal;
 use crate::{Gateway, routes};
 
-type Body = Result<String, StringRejection>;
+pub type Body = Result<String, StringRejection>;
 
-fn read(body: Body) -> Result<String, Refusal> {
+pub fn read(body: Body) -> Result<String, Refusal> {
     body.map_err(|rejection| {
         let message = format!("The body must be UTF-8 text of at most {} bytes.", routes::MAX_BODY_BYTES);
         Refusal::new(rejection.status(), "invalid_request", message)

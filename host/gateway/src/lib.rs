@@ -1,13 +1,16 @@
 //! The doors: WebSocket RPC, HTTP and MCP. Each is thin, and calls `ops`.
 
 mod app;
+mod embed;
 mod frames;
 mod guard;
 mod http;
 pub mod mcp;
 mod refusal;
+mod rest;
 mod routes;
 mod socket;
+mod stream;
 
 use std::net::SocketAddr;
 use std::sync::Arc;

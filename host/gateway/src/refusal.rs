@@ -4,7 +4,27 @@ use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use pegboard_protocol::{Error, ErrorCode};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+/// `details.code` of an error for a path that names nothing.
+pub const NOT_FOUND: &str = "NOT_FOUND";
+
+#[derive(Serialize, JsonSchema)]
+pub struct RefusalBody {
+    ok: bool,
+    error: Cause,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Cause {
+    #[serde(rename = "type")]
+    kind: &'static str,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    details: Option<Box<Value>>,
+}
 
 pub struct Refusal {
     status: StatusCode,
@@ -29,7 +49,9 @@ impl Refusal {
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let (status, kind) = match (error.code, error.detail_code()) {
-            (_, Some(pegboard_agent::UNKNOWN_TOOL)) => (StatusCode::NOT_FOUND, "not_found"),
+            (_, Some(pegboard_agent::UNKNOWN_TOOL | pegboard_ops::files::VOID_LINK | NOT_FOUND)) => {
+                (StatusCode::NOT_FOUND, "not_found")
+            }
             (_, Some(pegboard_ops::VOID_TICKET)) | (ErrorCode::NotPaired, _) => {
                 (StatusCode::UNAUTHORIZED, "unauthorized")
             }
@@ -43,12 +65,10 @@ impl From<Error> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let mut error = json!({ "type": self.kind, "message": self.error.message });
-        if let Some(details) = self.error.details {
-            error["details"] = *details;
-        }
+        let Error { message, details, .. } = self.error;
+        let body = RefusalBody { ok: false, error: Cause { kind: self.kind, message, details } };
         let challenge =
             (self.status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (self.status, challenge, Json(json!({ "ok": false, "error": error }))).into_response()
+        (self.status, challenge, Json(body)).into_response()
     }
 }

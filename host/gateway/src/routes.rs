@@ -7,22 +7,25 @@ use axum::extract::DefaultBodyLimit;
 use axum::middleware::from_fn;
 use axum::routing::{MethodRouter, any, get, post};
 
-use crate::{Gateway, app, frames, guard, http, mcp, socket};
+use crate::{Gateway, app, frames, guard, http, mcp, rest, socket};
 
 pub const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
 
 /// A handler says what it needs by its arguments: `Operator`, `ToolCaller`, a ticket, or nothing.
 fn table() -> Vec<(&'static str, MethodRouter<Arc<Gateway>>)> {
-    vec![
+    let own = [
         ("/", get(socket::upgrade_or_page)),
         ("/s/{*session}", get(app::page)),
+        ("/dashboards", get(app::page)),
         ("/inbox", get(app::page)),
         ("/plugins", get(app::page)),
         ("/settings", get(app::page)),
         ("/schedules", get(app::page)),
         ("/usage", get(app::page)),
         ("/app/{*file}", get(app::file)),
+        ("/app/libraries/{file}", get(app::library)),
         ("/auth/sign-in", post(http::sign_in)),
+        ("/stream", get(crate::stream::upgrade)),
         ("/routes", get(http::list_routes)),
         ("/tools/invoke", post(http::invoke_tool)),
         ("/mcp", any(mcp::door::handle)),
@@ -32,7 +35,8 @@ fn table() -> Vec<(&'static str, MethodRouter<Arc<Gateway>>)> {
         ("/plugins/{plugin}/assets/", get(http::plugin_asset)),
         ("/plugins/{plugin}/assets/{*file}", get(http::plugin_asset)),
         ("/plugins/{plugin}/api/{*path}", any(http::plugin_route)),
-    ]
+    ];
+    own.into_iter().chain(rest::routes()).collect()
 }
 
 pub fn paths() -> Vec<&'static str> {

@@ -1,5 +1,6 @@
 //! What the operations need from the crate that drives models and outside agents.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
@@ -19,6 +20,11 @@ pub trait Agents: Send + Sync + 'static {
 
     /// Refuses a tool's arguments that would carry a model's key to a card, a board or another transcript.
     fn check_no_key(&self, args: &serde_json::Value) -> Result<()>;
+
+    fn hide_keys(&self, text: &mut String);
+
+    /// The agent's folder, made if need be.
+    fn workspace(&self, agent: &str) -> Result<PathBuf>;
 
     /// One whole run. Stopping it drops the future.
     fn run(&self, turn: Arc<Turn>) -> BoxFuture<'static, Result<()>>;

@@ -152,7 +152,7 @@ fn at_rest(record: &Record) -> Result<&Record> {
     Some(record).filter(|record| record.activity().is_at_rest()).ok_or_else(|| still_busy(&record.key))
 }
 
-pub async fn delete(ops: &Arc<Ops>, caller: &Caller, request: DeleteSession) -> Result<Value> {
+pub async fn delete(ops: &Arc<Ops>, caller: &Caller, request: DeleteSession) -> Result<SessionDeleted> {
     let archived_only = request.archived_only == Some(true);
     if !archived_only {
         caller.require(Scope::Admin)?;
@@ -168,7 +168,7 @@ pub async fn delete(ops: &Arc<Ops>, caller: &Caller, request: DeleteSession) -> 
     // Checked first too, so that a delete that is refused has stopped nothing.
     ops.store.read_now(|db| session::find(db, &key))?.as_ref().map_or(Ok(()), &doomed)?;
     wind_down(ops, caller, &key).await?;
-    let answer = |deleted| json!({ "ok": true, "key": key.as_str(), "deleted": deleted, "archived": [] });
+    let answer = |deleted| SessionDeleted { ok: true, key: key.to_string(), deleted, archived: Vec::new() };
     let key = key.clone();
     let job = move |ops: &Arc<Ops>, tx: &mut Tx| {
         let Some(record) = session::find(tx, &key)? else { return Ok(false) };
@@ -183,6 +183,7 @@ pub async fn delete(ops: &Arc<Ops>, caller: &Caller, request: DeleteSession) -> 
             ops.sessions_changed(owner.as_deref(), &event);
             crate::approvals::forget(&ops, &key);
             ops.forget_conversation(&key);
+            ops.streams.recheck();
         });
         Ok(true)
     };

@@ -6,7 +6,8 @@ use parking_lot::Mutex;
 use pegboard_core::now_ms;
 use pegboard_core::session::{self, SessionKey};
 use pegboard_protocol::sessions::ListSessions;
-use pegboard_protocol::{Error, Result};
+use pegboard_protocol::status::{RecentSession, SessionsInBrief, Status};
+use pegboard_protocol::{Error, Nothing, Result};
 use serde_json::{Value, json};
 
 use crate::{Caller, Ops, VERSION};
@@ -28,7 +29,7 @@ impl SessionSummary {
     }
 }
 
-fn sessions(ops: &Ops) -> Result<Value> {
+fn sessions(ops: &Ops) -> Result<SessionsInBrief> {
     // Held while reading, so that a change made meanwhile clears what was read before it.
     let mut kept = ops.session_summary.0.lock();
     let summary = match &*kept {
@@ -41,8 +42,9 @@ fn sessions(ops: &Ops) -> Result<Value> {
         }
     };
     drop(kept);
-    let describe = |(key, at): &(String, i64)| json!({ "key": key, "updatedAt": at, "age": now_ms() - at });
-    Ok(json!({ "count": summary.count, "recent": summary.recent.iter().map(describe).collect::<Value>() }))
+    let describe =
+        |(key, at): &(String, i64)| RecentSession { key: key.clone(), updated_at: *at, age: now_ms() - at };
+    Ok(SessionsInBrief { count: summary.count, recent: summary.recent.iter().map(describe).collect() })
 }
 
 pub async fn health(ops: &Arc<Ops>, _: &Caller, _: Value) -> Result<Value> {
@@ -55,7 +57,7 @@ pub async fn health(ops: &Arc<Ops>, _: &Caller, _: Value) -> Result<Value> {
         "channelLabels": {},
         "defaultAgentId": SessionKey::DEFAULT_AGENT,
     });
-    health["sessions"] = sessions(ops)?;
+    health["sessions"] = json!(sessions(ops)?);
     // Given no agent, OpenClaw's CLI prints its own machine's heartbeat and sessions as if they were ours.
     let store = json!({ "path": "shared by all agents", "count": health["sessions"]["count"], "recent": [] });
     health["agents"] =
@@ -63,9 +65,19 @@ pub async fn health(ops: &Arc<Ops>, _: &Caller, _: Value) -> Result<Value> {
     Ok(health)
 }
 
-pub async fn status(ops: &Arc<Ops>, _: &Caller, _: Value) -> Result<Value> {
-    let (uptime, pid) = (ops.uptime_ms(), std::process::id());
-    Ok(json!({ "runtimeVersion": VERSION, "pid": pid, "uptimeMs": uptime, "sessions": sessions(ops)? }))
+pub async fn status(ops: &Arc<Ops>, _: &Caller, _: Value) -> Result<Status> {
+    Ok(Status {
+        runtime_version: VERSION.into(),
+        pid: std::process::id(),
+        uptime_ms: ops.uptime_ms(),
+        sessions: sessions(ops)?,
+        clients: ops.hub.listener_count(),
+    })
+}
+
+pub async fn drop_caches(ops: &Arc<Ops>, _: &Caller, _: Nothing) -> Result<Value> {
+    ops.session_summary.forget();
+    Ok(json!({ "boards": ops.store.drop_caches().await? }))
 }
 
 /// A node's commands run only once they are approved, and this gateway approves none.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::sessions::Session;
 use crate::wire;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, ts_rs::TS, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Speaker {
     User,
@@ -15,7 +15,7 @@ pub enum Speaker {
     System,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, ts_rs::TS, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum StopReason {
     Stop,
@@ -27,6 +27,7 @@ pub enum StopReason {
 
 wire! { words
     /// Where a message came from, when a person did not type it and a model did not say it.
+    #[derive(schemars::JsonSchema)]
     pub enum MessageKind {
         /// The marker that starts a transcript after a reset.
         Reset,
@@ -47,6 +48,7 @@ wire! { words
         Outcome,
     }
 
+    #[derive(schemars::JsonSchema)]
     pub enum RunStatus {
         Queued,
         Running,
@@ -80,6 +82,7 @@ wire! { words
 
 wire! { tagged "type", "camelCase";
     #[ts(rename = "Part")]
+    #[derive(schemars::JsonSchema)]
     pub enum Block {
         Text { text: String },
         Thinking { thinking: String, signature: Option<String> },
@@ -92,6 +95,7 @@ wire! { tagged "type", "camelCase";
 
 wire! {
     /// A widget shown in the chat. `chat.preview` gives its frame, and a put of `canvas-doc` content pins it.
+    #[derive(schemars::JsonSchema)]
     pub struct Preview {
         pub view_id: String,
         pub title: String,
@@ -99,6 +103,7 @@ wire! {
         pub board_widget_name: Option<String>,
     }
 
+    #[derive(schemars::JsonSchema)]
     pub struct Message {
         pub role: Speaker,
         pub content: Vec<Block>,
@@ -115,7 +120,7 @@ wire! {
         pub meta: MessageMeta,
     }
 
-    #[derive(Default)]
+    #[derive(Default, schemars::JsonSchema)]
     pub struct MessageMeta {
         pub id: String,
         /// Rises through the session's life, resets included.
@@ -130,7 +135,7 @@ wire! {
     }
 
     /// The tokens of one model call. `input` leaves out what was read from or written to the cache.
-    #[derive(Default, Copy)]
+    #[derive(Default, Copy, schemars::JsonSchema)]
     pub struct Usage {
         pub input: u64,
         pub output: u64,
@@ -142,7 +147,7 @@ wire! {
     }
 
     /// In US dollars.
-    #[derive(Default, Copy)]
+    #[derive(Default, Copy, schemars::JsonSchema)]
     pub struct Cost {
         pub input: f64,
         pub output: f64,
@@ -220,6 +225,10 @@ wire! {
     pub struct PreviewFrame {
         pub title: String,
         pub frame_url: String,
+        /// This and the fields below are for a preview that hosts someone else's app.
+        pub view_ticket: Option<String>,
+        pub grant_state: Option<crate::board::GrantState>,
+        pub asks: Option<Vec<String>>,
     }
 
     /// `chat.send`, and `sessions.send` with `key`. Open, because clients add delivery hints.
@@ -247,6 +256,7 @@ wire! {
 
 wire! { closed
     /// `chat.history`
+    #[derive(Default)]
     pub struct ReadTranscript {
         pub session_key: String,
         pub agent_id: Option<String>,

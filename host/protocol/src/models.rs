@@ -17,6 +17,7 @@ wire! { words
 
 wire! {
     /// `agents.list`, and the event `agents.changed`.
+    #[derive(schemars::JsonSchema)]
     pub struct AgentList {
         pub default_id: String,
         pub main_key: String,
@@ -26,6 +27,7 @@ wire! {
         pub models: Vec<String>,
     }
 
+    #[derive(schemars::JsonSchema)]
     pub struct AgentRow {
         pub id: String,
         pub ready: bool,
@@ -37,6 +39,7 @@ wire! {
         pub default_permission_mode: PermissionMode,
     }
 
+    #[derive(schemars::JsonSchema)]
     pub struct AgentModel {
         pub primary: String,
     }

@@ -8,6 +8,7 @@ use crate::{Error, Result, wire};
 
 wire! { closed
     /// The parameters of a method that takes none.
+    #[derive(schemars::JsonSchema)]
     pub struct Nothing {}
 }
 

@@ -7,7 +7,7 @@ use crate::wire;
 
 wire! { words
     /// From the least that an agent may do to the most.
-    #[derive(PartialOrd, Ord, Default)]
+    #[derive(PartialOrd, Ord, Default, schemars::JsonSchema)]
     pub enum PermissionMode {
         ReadOnly,
         #[default]
@@ -16,11 +16,13 @@ wire! { words
         Full,
     }
 
+    #[derive(schemars::JsonSchema)]
     pub enum BoardFace {
         Chat,
         Dashboard,
     }
 
+    #[derive(schemars::JsonSchema)]
     pub enum BoardPresentation {
         Split,
         Expanded,
@@ -51,6 +53,7 @@ pub enum ArchivedFilter {
 }
 
 wire! {
+    #[derive(schemars::JsonSchema)]
     pub struct Session {
         pub key: String,
         pub session_id: String,
@@ -90,7 +93,7 @@ wire! {
     }
 
     /// All absent for a session that has never run.
-    #[derive(Default)]
+    #[derive(Default, schemars::JsonSchema)]
     pub struct RunState {
         /// Of the latest run to have started.
         pub status: Option<RunStatus>,
@@ -132,6 +135,7 @@ wire! {
     }
 
     /// The answer to `sessions.create`, `sessions.patch` and `sessions.reset`.
+    #[derive(schemars::JsonSchema)]
     pub struct SessionSaved {
         pub ok: bool,
         pub key: String,
@@ -139,6 +143,17 @@ wire! {
         pub entry: Session,
         pub run_started: Option<bool>,
         pub run_id: Option<String>,
+    }
+
+    /// The answer to `sessions.delete`.
+    #[derive(schemars::JsonSchema)]
+    pub struct SessionDeleted {
+        pub ok: bool,
+        pub key: String,
+        /// False if there was no such session.
+        pub deleted: bool,
+        /// OpenClaw's clients expect it. Always empty.
+        pub archived: Vec<String>,
     }
 
     /// The event `sessions.changed`. The row's fields are repeated at the top level; `delete` has no row.

@@ -22,8 +22,7 @@ const GUEST_COMMONS: [&str; 4] = ["wit", "sdk/rust", "plugins/Cargo.toml", "plug
 /// With no names, every part.
 pub fn refresh(only: &[&str]) -> Result<()> {
     let is_wanted = |part: &str| only.is_empty() || only.contains(&part);
-    // The binary builds the plugins, as it does anyone's.
-    cargo("build").args(["--bins", "--examples"]).run()?;
+    build_tools()?;
     if is_wanted("web") {
         let types = Command::new(root().join("target/release/examples/typescript")).read()?;
         write_if_changed(&root().join("web/src/wire/types.ts"), &types)?;
@@ -44,6 +43,11 @@ pub fn refresh(only: &[&str]) -> Result<()> {
     let bytes: u64 = walk(&part(""))?.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum();
     ensure!(bytes <= MAX_BYTES, "the bundle has {bytes} bytes, and may have {MAX_BYTES}");
     cargo("build").run()
+}
+
+/// The binary builds the plugins, as it does anyone's, and an example prints the web app's types.
+pub fn build_tools() -> Result<()> {
+    cargo("build").args(["--bins", "--examples"]).run()
 }
 
 fn part(name: &str) -> PathBuf {

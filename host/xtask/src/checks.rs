@@ -6,12 +6,18 @@ use crate::shell::{Run, at, cargo, files, folders_with, root};
 use crate::{bundle, install};
 
 pub fn all() -> Result<()> {
-    install::everything()?;
+    side_by_side(bundle::build_tools, || install::everything().and_then(|()| guests()))?;
     bundle::refresh(&[])?;
-    host()?;
-    guests()?;
-    scripts()?;
+    side_by_side(host, scripts)?;
     black_box(".test.mjs")
+}
+
+/// The host's crates compile one after another, which leaves a core free.
+fn side_by_side(one: impl FnOnce() -> Result<()> + Send, other: impl FnOnce() -> Result<()>) -> Result<()> {
+    std::thread::scope(|scope| {
+        let one = scope.spawn(one);
+        other().and(one.join().expect("a check does not panic"))
+    })
 }
 
 fn host() -> Result<()> {

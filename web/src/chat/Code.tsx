@@ -1,11 +1,7 @@
-import { useSignal } from "@preact/signals";
-import { Check, Copy } from "lucide";
 import { useRef } from "preact/hooks";
-import { IconButton } from "../ui/Button";
-import { toast } from "../ui/toast";
+import { CopyButton } from "../ui/CopyButton";
 import { highlighterFor } from "./highlight";
 
-const COPIED_MS = 1500;
 const LONGEST_COLOURED = 50_000;
 /** Streamed code is coloured again once it has grown by this share, so the total work is linear in its length. */
 const REGROWTH = 1.03;
@@ -30,18 +26,4 @@ export function Code({ title, language, source }: { title?: string; language: st
       </pre>
     </figure>
   );
-}
-
-export function CopyButton({ label, text }: { label: string; text: string }) {
-  const copied = useSignal(false);
-  const copy = async () => {
-    try {
-      await navigator.clipboard.writeText(text);
-      copied.value = true;
-      setTimeout(() => (copied.value = false), COPIED_MS);
-    } catch {
-      toast("The browser refused to copy. Select the text and copy it yourself.", true);
-    }
-  };
-  return <IconButton icon={copied.value ? Check : Copy} label={copied.value ? "Copied" : label} onClick={copy} />;
 }

@@ -1,8 +1,8 @@
 import { Brain, CalendarClock, FoldVertical, GitFork, type IconNode, MousePointerClick, RotateCcw } from "lucide";
+import { CopyButton } from "../ui/CopyButton";
 import { Icon } from "../ui/Icon";
 import { Time } from "../ui/Time";
 import type { Attachment, Message, MessageKind } from "../wire/types";
-import { CopyButton } from "./Code";
 import type { Conversation } from "./conversation";
 import { Fold } from "./Fold";
 import { Images } from "./Images";

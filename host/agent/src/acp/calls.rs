@@ -1,8 +1,11 @@
 //! A child's tool call, which it describes a few fields at a time.
 
+use std::path::Path;
+
 use agent_client_protocol::v1::schema::{
     ContentBlock, Diff, ToolCall, ToolCallContent, ToolCallStatus, ToolCallUpdate, ToolKind,
 };
+use pegboard_core::file_edits::{Before, Change};
 use pegboard_protocol::chat::Block;
 use serde_json::{Value, json};
 
@@ -100,6 +103,17 @@ impl Call {
             ToolCallContent::Diff(diff) => Some(diff),
             _ => None,
         })
+    }
+
+    /// What it did to files, once it has succeeded.
+    pub fn changes(&self, workspace: &Path) -> Vec<Change> {
+        let diffs = self.diffs().filter(|_| self.told.status == ToolCallStatus::Completed);
+        let change = |diff: &Diff| Change {
+            path: diff.path.strip_prefix(workspace).unwrap_or(&diff.path).display().to_string(),
+            before: diff.old_text.clone().map_or(Before::NoFile, Before::Text),
+            after: diff.new_text.clone(),
+        };
+        diffs.map(change).collect()
     }
 
     pub fn result(&self) -> String {

@@ -240,6 +240,12 @@ impl Exchange<'_> {
             let text = Excerpt::of(&self.child.secrets.hide(call.result()), MAX_OUTPUT_BYTES);
             let result =
                 Message::tool_result(&id.to_string(), name, text, call.told.status == ToolCallStatus::Failed);
+            if call.diffs().next().is_some() {
+                let tools = &self.turn.call;
+                for change in call.changes(&tools.ops.agents()?.workspace(tools.key.agent())?) {
+                    tools.note_edit(change).await;
+                }
+            }
             *call = Call { stage: Stage::Answered, ..Call::new(ToolCall::new(id.clone(), "")) };
             self.turn.append(result).await?;
         }

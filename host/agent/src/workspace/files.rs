@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
 use parking_lot::Mutex;
+use pegboard_core::file_edits::{Before, Change, MAX_TEXT_BYTES};
+use pegboard_ops::files::{Place, explain, open_file};
 use pegboard_ops::{Question, ToolCall};
 use pegboard_protocol::plugins::Effect;
 use pegboard_protocol::tools::Tool;
@@ -41,27 +43,22 @@ pub async fn run(call: &ToolCall, workspace: &Workspace, tool: &Tool, args: &Val
     } else {
         call.permit_deed(question).await?;
     }
-    let (folder, name, page_bytes) = (workspace.folder.clone(), tool.name.clone(), workspace.page_bytes());
-    let work = move || {
-        let dir = Dir::open_ambient_dir(&folder, cap_std::ambient_authority()).map_err(explain)?;
-        let path = Path::new(".").join(parsed.path.strip_prefix(&folder).unwrap_or(&parsed.path));
-        let done = match name.as_str() {
-            "read" => read(&dir, &path, &parsed, page_bytes),
-            "write" => write(&dir, &path, &parsed),
-            _ => edit(&dir, &path, &parsed),
-        };
-        done.map_err(|error| error.at(parsed.path.display()))
-    };
-    tokio::task::spawn_blocking(work).await.map_err(|cause| Error::unavailable(cause.to_string()))?
+    let (name, page_bytes) = (tool.name.clone(), workspace.page_bytes());
+    let place = Place::new(workspace.folder.clone(), &parsed.path);
+    let work = place.visit(move |dir, path| match name.as_str() {
+        "read" => Ok((read(dir, path, &parsed, page_bytes)?, None)),
+        "write" => write(dir, path, &parsed),
+        _ => edit(dir, path, &parsed),
+    });
+    let (report, texts) = work.await?;
+    if let Some((before, after)) = texts {
+        call.note_edit(Change { path: place.path().display().to_string(), before, after }).await;
+    }
+    Ok(report)
 }
 
-fn explain(cause: io::Error) -> Error {
-    Error::invalid(match (cause.kind(), cause.raw_os_error()) {
-        (ErrorKind::PermissionDenied, None) => "it is outside the workspace; give a path inside it".into(),
-        (ErrorKind::NotFound, _) => "there is no such file; read \".\" to see what there is".into(),
-        _ => cause.to_string(),
-    })
-}
+/// What the model is told and, for a change, the text before and after it.
+type Done = (String, Option<(Before, String)>);
 
 fn required<'a>(field: &str, value: &'a Option<String>) -> Result<&'a str> {
     value.as_deref().ok_or_else(|| Error::invalid(format!("{field} is required")))
@@ -102,10 +99,8 @@ fn list(dir: &Dir, path: &Path) -> io::Result<String> {
 }
 
 fn load(dir: &Dir, path: &Path) -> Result<String> {
-    // Opening a pipe would wait for ever.
-    require!(dir.metadata(path).map_err(explain)?.is_file(), "it is not an ordinary file");
     let mut bytes = Vec::new();
-    dir.open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)).map_err(explain)?;
+    open_file(dir, path)?.0.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(explain)?;
     require!(
         bytes.len() as u64 <= MAX_FILE_BYTES,
         "it is larger than {} MiB; take out the part that you need with exec",
@@ -115,18 +110,25 @@ fn load(dir: &Dir, path: &Path) -> Result<String> {
     text.ok_or_else(|| Error::invalid("it is not UTF-8 text; save or convert it as UTF-8"))
 }
 
-fn write(dir: &Dir, path: &Path, args: &Args) -> Result<String> {
+fn write(dir: &Dir, path: &Path, args: &Args) -> Result<Done> {
     let content = required("content", &args.content)?;
     let _turn = CHANGING.lock();
+    let before =
+        if dir.exists(path) { load(dir, path).map_or(Before::NotText, Before::Text) } else { Before::NoFile };
     save(dir, path, content).map_err(explain)?;
-    Ok(format!("Wrote {} bytes to {}.", content.len(), args.path.display()))
+    Ok((format!("Wrote {} bytes to {}.", content.len(), args.path.display()), Some((before, content.into()))))
 }
 
-fn edit(dir: &Dir, path: &Path, args: &Args) -> Result<String> {
+fn edit(dir: &Dir, path: &Path, args: &Args) -> Result<Done> {
     let (old, new) = (required("oldText", &args.old_text)?, required("newText", &args.new_text)?);
     let _turn = CHANGING.lock();
-    save(dir, path, &replace_once(&load(dir, path)?, old, new)?).map_err(explain)?;
-    Ok(format!("Edited {}.", args.path.display()))
+    let before = load(dir, path)?;
+    let after = replace_once(&before, old, new)?;
+    save(dir, path, &after).map_err(explain)?;
+    // Of a large file, the passage alone is kept for review.
+    let is_large = before.len().max(after.len()) > MAX_TEXT_BYTES;
+    let (before, after) = if is_large { (old.into(), new.into()) } else { (before, after) };
+    Ok((format!("Edited {}.", args.path.display()), Some((Before::Text(before), after))))
 }
 
 /// Matches whatever the line endings, and leaves every byte outside the passage as it was.

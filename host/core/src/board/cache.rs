@@ -46,6 +46,13 @@ impl BoardCache {
         state.boards.to_back(&id).cloned()
     }
 
+    /// Returns how many boards it held.
+    pub fn clear(&self) -> usize {
+        let mut state = self.state.lock();
+        let writes = state.writes;
+        std::mem::replace(&mut *state, State { writes, ..State::default() }).boards.len()
+    }
+
     /// Taken before a reader loads a board, for `offer`.
     pub fn stamp(&self, id: i64) -> u64 {
         self.state.lock().writes[stripe(id)]

@@ -88,6 +88,13 @@ impl Store {
         Ok(read()?)
     }
 
+    /// Lets go of what can be read again from the file. Returns how many boards were in memory.
+    pub async fn drop_caches(&self) -> Result<usize> {
+        self.0.idle_readers.lock().clear();
+        self.write(|tx| Ok(tx.execute_batch("PRAGMA shrink_memory")?)).await?;
+        Ok(self.0.boards.clear())
+    }
+
     pub(crate) fn boards(&self) -> &Arc<BoardCache> {
         &self.0.boards
     }
