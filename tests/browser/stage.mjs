@@ -1,5 +1,4 @@
 // What the browser tests of one file share: a gateway, a browser, and short ways to put widgets and look at them.
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { after, before } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
@@ -72,12 +71,7 @@ export async function listen(t, server) {
   return server.address().port;
 }
 
-/** The options of an HTTPS server with a certificate of its own making. */
-export function selfSigned() {
-  const args = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=site.test -keyout - -out -";
-  const pem = execFileSync("openssl", args.split(" "), { stdio: "pipe" });
-  return { key: pem, cert: pem };
-}
+export { selfSigned } from "../support/certificate.mjs";
 
 /** The official MCP client, connected until the test ends. */
 export async function connectAgent(t, url, token) {

@@ -58,7 +58,7 @@ test("the gateway's terminal takes commands, and neither gc nor reset loses anyt
   const terminal = start(t, "python3", ["-c", inTerminal, BINARY, "serve"]);
   await terminal.prints(/Type `help`/);
   for (const [command, answer] of [
-    ["help", /status[^]*sessions[^]*events[^]*gc.*reset/],
+    ["help", /status.*sessions.*events.*gc.*reset/s],
     ["gc", /Dropped the caches/],
     ["reset", /Dropped the caches/],
     ["status", /Sessions +\d/],

@@ -60,7 +60,7 @@ export class Gateway {
       for (const stream of [this.process.stdout, this.process.stderr]) {
         stream.on("data", (data) => {
           this.output += data;
-          const port = /listening on http:\/\/[^\s]+:(\d+)/.exec(data)?.[1];
+          const port = /listening on https?:\/\/[^\s]+:(\d+)/.exec(data)?.[1];
           if (port) resolve(Number(port));
         });
       }

@@ -16,10 +16,13 @@ use serde::Deserialize;
 pub struct Config {
     pub default_permission_mode: PermissionMode,
     pub allowed_origins: Vec<Origin>,
+    pub behind_proxy: Option<pegboard_gateway::Proxy>,
     pub models: BTreeMap<String, ModelConfig>,
     pub agents: BTreeMap<String, AgentConfig>,
     pub reviewer: ReviewerConfig,
     pub plugins: Limits,
+    pub browser: pegboard_runtime::BrowserSettings,
+    pub mcp: pegboard_runtime::McpConfig,
     pub runs: pegboard_ops::RunLimits,
     pub usage: pegboard_core::usage::Settings,
 }

@@ -5,8 +5,9 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use pegboard_core::Store;
+use pegboard_gateway::{CHAIN_FILE, KEY_FILE, Tls};
 use pegboard_ops::Ops;
 use pegboard_protocol::Nothing;
 use pegboard_runtime::Runtime;
@@ -31,6 +32,14 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
     let config = Config::read(&folder.path)?;
     let wanted =
         SocketAddr::new(flags.bind.unwrap_or(Ipv4Addr::LOCALHOST.into()), flags.port.unwrap_or(DEFAULT_PORT));
+    let (tls, proxy) = (Tls::find(&folder.path)?, flags.behind_proxy.clone().or(config.behind_proxy));
+    ensure!(
+        wanted.ip().to_canonical().is_loopback() || tls.is_some() || proxy.is_some(),
+        "serving on {} without TLS would send tokens over the network in the clear. Put {CHAIN_FILE} and {KEY_FILE} \
+         in {}, or name the proxy in front with --behind-proxy URL, or keep to loopback and use an SSH tunnel",
+        wanted.ip(),
+        folder.path.display()
+    );
     let listener = TcpListener::bind(wanted)
         .await
         .with_context(|| format!("cannot serve on {wanted}; try another --port"))?;
@@ -65,7 +74,7 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
     ops.employ(pegboard_agent::open(agents, folder.path.clone(), format!("http://{nearby}/mcp"))?).await?;
     ops.start();
 
-    println!("Pegboard is listening on http://{address}");
+    println!("Pegboard is listening on {}://{address}", if tls.is_some() { "https" } else { "http" });
     match greeting {
         Greeting::Address => println!("Sign in with `pegboard dashboard`."),
         Greeting::SignInLink => invite(&ops, &secret, nearby, &folder.path).await?,
@@ -77,13 +86,15 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
         token: secret,
     });
     let allowed_origins = config.allowed_origins.into_iter().map(|origin| origin.0).collect();
-    let options = pegboard_gateway::Options { ops: ops.clone(), web: bundle::web_file, allowed_origins };
+    let options =
+        pegboard_gateway::Options { ops: ops.clone(), web: bundle::web_file, allowed_origins, tls, proxy };
     let stop = async {
         stop.await;
         ops.close_runs().await;
         ops.close_browsers().await;
     };
-    Ok(pegboard_gateway::serve(listener, options, stop).await?)
+    pegboard_gateway::serve(listener, options, stop).await;
+    Ok(())
 }
 
 async fn invite(ops: &Arc<Ops>, secret: &str, address: SocketAddr, state_dir: &Path) -> Result<()> {

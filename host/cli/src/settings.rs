@@ -18,6 +18,9 @@ pub struct Flags {
     /// The address to serve on: loopback, lan (every interface) or an IP address [default: loopback]
     #[arg(long, global = true, value_name = "ADDRESS", value_parser = bind_address)]
     pub bind: Option<IpAddr>,
+    /// The address of the reverse proxy in front, such as https://example.com/pegboard
+    #[arg(long, global = true, env = "PEGBOARD_BEHIND_PROXY", value_name = "URL")]
+    pub behind_proxy: Option<pegboard_gateway::Proxy>,
     /// Where the gateway keeps its data [default: the platform's data folder]
     #[arg(long, global = true, env = "PEGBOARD_STATE_DIR", value_name = "DIR")]
     state_dir: Option<PathBuf>,

@@ -13,6 +13,7 @@ use pegboard_ops::Caller;
 use url::Url;
 
 use crate::Gateway;
+use crate::listener::Peer;
 use crate::refusal::Refusal;
 
 /// Marks a response whose handler has set a policy of its own. All others are sandboxed with no rights.
@@ -43,13 +44,18 @@ pub fn own_hosts(headers: &HeaderMap) -> impl Iterator<Item = &str> {
     [text(headers, header::HOST), text(headers, "x-forwarded-host")].into_iter().flatten()
 }
 
-/// The address that the client called, which behind a proxy is the proxy's.
-pub fn own_origin(headers: &HeaderMap) -> String {
-    let scheme = text(headers, "x-forwarded-proto").filter(|scheme| *scheme == "https").unwrap_or("http");
-    own_hosts(headers).last().map(|host| format!("{scheme}://{host}")).unwrap_or_default()
-}
-
 impl Gateway {
+    /// The address that the client called, which behind a proxy is the proxy's. It ends with no slash.
+    pub fn address_for(&self, peer: &Peer, headers: &HeaderMap) -> String {
+        if let Some(proxy) = &self.proxy {
+            return proxy.to_string();
+        }
+        let is_https = peer.is_encrypted || text(headers, "x-forwarded-proto") == Some("https");
+        let scheme = if is_https { "https" } else { "http" };
+        let mount = text(headers, "x-forwarded-prefix").unwrap_or_default().trim_end_matches('/');
+        own_hosts(headers).last().map(|host| format!("{scheme}://{host}{mount}")).unwrap_or_default()
+    }
+
     /// A program sends no `Origin`. A browser's must be the address that it called, or a listed one.
     pub fn check_origin(&self, headers: &HeaderMap) -> Result<(), String> {
         let Some(origin) = headers.get(header::ORIGIN) else { return Ok(()) };
@@ -65,7 +71,7 @@ impl Gateway {
             return Ok(());
         }
         Err(format!(
-            "The origin {origin:.200} is not this gateway's. If it is your proxy's, add it to allowed_origins in config.toml."
+            "The origin {origin:.200} is not this gateway's. If it is your proxy's, name it as behind_proxy in config.toml."
         ))
     }
 }
@@ -99,7 +105,9 @@ impl<const FOR_TOOLS: bool> FromRequestParts<Arc<Gateway>> for Bearer<FOR_TOOLS>
             Some(secret) => gateway.ops.authenticate(&secret, FOR_TOOLS).await,
             None => None,
         };
-        caller.map(Self).ok_or_else(|| Refusal::unauthorized("Unauthorized"))
+        let caller = caller.ok_or_else(|| Refusal::unauthorized("Unauthorized"))?;
+        parts.extensions.get::<Arc<Peer>>().inspect(|peer| peer.stranger.welcome());
+        Ok(Self(caller))
     }
 }
 

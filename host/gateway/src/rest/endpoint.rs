@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Extension, Path, Query, State};
 use axum::http::{HeaderMap, Uri};
 use axum::routing::{MethodFilter, MethodRouter, on};
 use pegboard_core::session::{self, SessionKey};
@@ -16,8 +16,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Gateway;
-use crate::guard::{Bearer, Operator, own_origin};
+use crate::guard::{Bearer, Operator};
 use crate::http::{Body, read};
+use crate::listener::Peer;
 use crate::refusal::{NOT_FOUND, Refusal};
 
 pub struct Call<P> {
@@ -57,12 +58,18 @@ where
     let handler = move |State(gateway): State<Arc<Gateway>>,
                         Bearer(caller): Operator,
                         key: Option<Path<String>>,
-                        (uri, headers): (Uri, HeaderMap),
+                        (uri, headers, Extension(peer)): (Uri, HeaderMap, Extension<Arc<Peer>>),
                         body: Body| async move {
         caller.require(scope)?;
         let params = if is_post { from_body(&read(body)?) } else { from_query(&uri) }?;
         let key = existing(&gateway.ops, &caller, key).await?;
-        let call = Call { ops: gateway.ops.clone(), caller, key, origin: own_origin(&headers), params };
+        let call = Call {
+            ops: gateway.ops.clone(),
+            caller,
+            key,
+            origin: gateway.address_for(&peer, &headers),
+            params,
+        };
         code(call).await.map(Json).map_err(Refusal::from)
     };
     let handler = on(method, handler);

@@ -15,6 +15,7 @@ use tokio_util::io::ReaderStream;
 
 use crate::Gateway;
 use crate::guard::OwnPolicy;
+use crate::listener::Peer;
 use crate::refusal::Refusal;
 
 pub const DOWNLOAD: &str = "/api/files/serve/{token}";
@@ -27,10 +28,12 @@ pub async fn leave_unused() -> StatusCode {
 }
 
 pub async fn download(
+    Extension(peer): Extension<Arc<Peer>>,
     State(gateway): State<Arc<Gateway>>,
     Path(token): Path<String>,
 ) -> Result<Response, Refusal> {
     let (name, file, bytes) = gateway.ops.download_share(&token).await?;
+    peer.stranger.welcome();
     let plain = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && !"._- ".contains(letter), "_");
     let exact = utf8_percent_encode(&name, NON_ALPHANUMERIC);
     let headers = [

@@ -3,13 +3,11 @@
 mod connection;
 mod handshake;
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::{ConnectInfo, Request, State};
-use axum::http::StatusCode;
+use axum::extract::{Extension, Request, State};
 use axum::response::{IntoResponse, Response};
 use futures_util::{SinkExt, StreamExt};
 use hyper::upgrade::Upgraded;
@@ -26,7 +24,7 @@ use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{self, Message};
 
-use crate::refusal::Refusal;
+use crate::listener::Peer;
 use crate::{Gateway, app};
 
 /// The buffer is zeroed before each read and held by every socket, so it is small. It grows for a large frame.
@@ -46,31 +44,28 @@ fn allowance(socket: &mut Socket) -> &mut Take<ReadHalf<Connection>> {
 
 pub async fn upgrade_or_page(
     State(gateway): State<Arc<Gateway>>,
-    ConnectInfo(address): ConnectInfo<SocketAddr>,
+    Extension(from): Extension<Arc<Peer>>,
     request: Request,
 ) -> Response {
     let Ok(switching) = create_response_with_body(&request, Body::empty) else {
         return app::page(State(gateway), request.into_parts().0.headers).await.into_response();
     };
     let headers = request.headers();
-    let Ok(turn) = gateway.handshakes.clone().try_acquire_owned() else {
-        return Refusal::new(StatusCode::TOO_MANY_REQUESTS, "busy", "Too many sockets are signing in.")
-            .into_response();
-    };
     let is_proxied =
         ["forwarded", "x-forwarded-for", "x-real-ip"].iter().any(|name| headers.contains_key(*name));
     let peer = handshake::Peer {
-        is_local: address.ip().to_canonical().is_loopback() && !is_proxied,
+        is_local: from.is_loopback && !is_proxied,
         origin: gateway.check_origin(headers),
     };
     tokio::spawn(async move {
         let Ok(upgraded) = hyper::upgrade::on(request).await else { return };
         let mut socket = open(upgraded).await;
-        let _open = gateway.sockets.read().await;
-        let admission = Box::pin(handshake::run(&gateway, &mut socket, peer)).await;
-        drop(turn);
+        let _open = gateway.connections.read().await;
+        let handshake = Box::pin(handshake::run(&gateway, &mut socket, peer));
+        let Some(admission) = from.stranger.dismissal.run_until_cancelled(handshake).await else { return };
         let goodbye = match admission {
             Ok(admission) => {
+                from.stranger.welcome();
                 allowance(&mut socket).set_limit(u64::MAX);
                 connection::run(&gateway, &mut socket, admission).await
             }
@@ -126,7 +121,7 @@ async fn receive(socket: &mut Socket) -> Result<Message, Goodbye> {
 
 async fn dispatch(ops: &Arc<Ops>, caller: &Caller, method: &str, params: &str) -> Result<String> {
     match method {
-        "tools.catalog" => Ok(to_json(&pegboard_agent::catalog(ops, caller)?)),
+        "tools.catalog" => Ok(to_json(&pegboard_agent::catalog(ops, caller).await?)),
         "tools.invoke" => {
             caller.require(Scope::OwnWrite)?;
             let request: InvokeTool =

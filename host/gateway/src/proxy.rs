@@ -1,0 +1,72 @@
+//! The reverse proxy that the operator says is in front.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use axum::http::Uri;
+use serde::Deserialize;
+use url::Url;
+
+/// The address at which people reach the gateway through it.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Proxy(Arc<Url>);
+
+impl Proxy {
+    pub fn origin(&self) -> String {
+        self.0.origin().ascii_serialization()
+    }
+
+    pub fn is_encrypted(&self) -> bool {
+        self.0.scheme() == "https"
+    }
+
+    /// Empty at the root of a host name. It never ends with a slash.
+    pub(crate) fn mount(&self) -> &str {
+        self.0.path().trim_end_matches('/')
+    }
+
+    /// Takes the sub-path off a request from a proxy that leaves it on.
+    pub(crate) fn unmount(&self, uri: &mut Uri) {
+        let rest = uri.path_and_query().and_then(|whole| whole.as_str().strip_prefix(self.mount()));
+        if let Some(Ok(rest)) = rest.filter(|rest| rest.starts_with('/')).map(str::parse) {
+            *uri = rest;
+        }
+    }
+}
+
+impl FromStr for Proxy {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_plain = |url: &Url| {
+            let is_bare = url.query().is_none() && url.fragment().is_none() && url.username().is_empty();
+            matches!(url.scheme(), "http" | "https") && is_bare && url.password().is_none()
+        };
+        let url = Url::parse(text).ok().filter(is_plain);
+        let proxy =
+            Self(url.ok_or("expected the proxy's address, such as https://example.com/pegboard")?.into());
+        let first = proxy.mount().split('/').nth(1);
+        if first.is_some() && crate::routes::paths().iter().any(|path| path.split('/').nth(1) == first) {
+            return Err(
+                "the gateway has a path of its own that starts like this one; choose another, such as /pegboard",
+            );
+        }
+        Ok(proxy)
+    }
+}
+
+impl TryFrom<String> for Proxy {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Proxy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.origin(), self.mount())
+    }
+}
