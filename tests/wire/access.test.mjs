@@ -9,34 +9,41 @@ import { Gateway } from "../support/gateway.mjs";
 const NEEDS = {
   any: "auth.signOut auth.link.void",
   "sessions.read": `agents.list sessions.list sessions.describe sessions.subscribe sessions.notices chat.history
-    chat.preview sessions.messages.subscribe sessions.messages.unsubscribe board.get board.history board.data.read
-    board.list board.find board.preview board.prompt.authorize plugins.list tools.catalog auth.link.create`,
+    chat.preview sessions.messages.subscribe sessions.messages.unsubscribe board.get board.history board.change board.export board.widget.source board.data.read
+    board.list board.find board.preview board.prompt.authorize board.storage.get plugins.list tools.catalog auth.link.create`,
   "sessions.write": `sessions.create sessions.patch sessions.delete chat.send chat.abort sessions.send sessions.abort
-    agent.wait board.update board.widget.put board.action board.widget.message board.event board.prompt.send
-    tools.invoke`,
-  read: `health status
+    agent.wait board.update board.undo board.redo board.restore board.import board.widget.duplicate board.widget.put board.action board.widget.message board.event board.prompt.send
+    board.storage.write board.viewing board.widget.report board.widget.fix
+    files.edits tools.invoke`,
+  read: `health status events.list events.get events.sessions agents.cards
     cron.list cron.get cron.status cron.runs cron.preview usage.cost usage.status sessions.usage`,
-  write: `node.invoke`,
-  approvals: "board.widget.grant board.origin.accept approvals.list approvals.resolve inbox.list inbox.decide",
+  write: `node.invoke files.read files.share`,
+  approvals: "chat.preview.grant board.widget.grant board.widget.revoke board.origin.accept approvals.list approvals.resolve inbox.list inbox.decide",
   pairing: `device.pair.list device.pair.approve device.pair.reject device.pair.remove device.token.rotate
     device.token.revoke`,
-  admin: `sessions.reset plugins.show plugins.logs plugins.setEnabled plugins.configure plugins.inspect plugins.install
+  admin: `system.dropCaches sessions.reset plugins.show plugins.impact plugins.logs plugins.setEnabled plugins.configure plugins.inspect plugins.install
     plugins.rollback plugins.remove tokens.list tokens.create tokens.revoke
+    mcp.servers.list mcp.servers.logs mcp.servers.add mcp.servers.remove mcp.servers.restart
     cron.add cron.update cron.remove cron.run
-    agents.setup.get agents.setup.discover agents.setup.change`,
+    events.clear agents.stall.set agents.setup.get agents.setup.discover agents.setup.change`,
 };
 
 // `app` and `asset` hold nobody's data. `secret` routes are opened by a ticket or a code, and by no token.
+// A `link` that is no good is not found.
 const ROUTES = {
   "/": "app",
   "/s/{*session}": "app",
   "/dashboards": "app",
+  "/agents": "app",
+  "/activity": "app",
   "/inbox": "app",
   "/plugins": "app",
+  "/mcp-servers": "app",
   "/settings": "app",
   "/schedules": "app",
   "/usage": "app",
   "/app/{*file}": "app",
+  "/app/libraries/{file}": "asset",
   "/__openclaw__/{folder}/": "asset",
   "/plugins/{plugin}/assets/": "asset",
   "/__openclaw__/{folder}/{*file}": "asset",
@@ -44,11 +51,24 @@ const ROUTES = {
   "/auth/sign-in": "secret",
   "/__openclaw__/board/{session}/{widget}/index.html": "secret",
   "/routes": "read",
+  "/api/openapi.json": "sessions.read",
+  "/api/agents": "sessions.read",
+  "/api/status": "read",
+  "/api/sessions": "read",
+  "/api/session/{key}": "read",
+  "/api/events": "read",
+  "/api/events/{key}": "read",
+  "/api/session/{key}/reset": "admin",
+  "/api/session/{key}/delete": "admin",
+  "/api/session/{key}/clear-events": "admin",
+  "/api/files/share": "write",
+  "/api/files/serve/{token}": "link",
+  "/api/files/view/{token}": "link",
   "/plugins/{plugin}/api/{*path}": "any",
   "/tools/invoke": "tools",
   "/mcp": "tools",
 };
-const POSTED = ["/auth/sign-in", "/tools/invoke", "/mcp"];
+const POSTED = /^\/(auth\/sign-in|tools\/invoke|mcp|api\/.*\/(reset|delete|clear-events|share))$/;
 
 const neededBy = (method) => Object.keys(NEEDS).find((need) => NEEDS[need].split(/\s+/).includes(method));
 const IMPLIES = {
@@ -107,7 +127,7 @@ test("no method answers without a credential, or to an agent's token", async () 
 });
 
 async function visit(route, token, headers = {}) {
-  const body = POSTED.includes(route) ? JSON.stringify({ code: "x" }) : undefined;
+  const body = POSTED.test(route) ? JSON.stringify({ code: "x" }) : undefined;
   const authorization = token ? { authorization: `Bearer ${token}` } : {};
   const init = { method: body ? "POST" : "GET", body, headers: { ...authorization, ...headers } };
   return gateway.fetch(route.replaceAll(/\{[^}]+\}/g, "x"), init);
@@ -117,7 +137,7 @@ test("every route needs the credential that this file gives it, and all but the 
   const { routes } = await (await visit("/routes", gateway.token)).json();
   assert.deepEqual(routes.toSorted(), Object.keys(ROUTES).toSorted());
   const refusal = (need, held) => {
-    if (need === "app" || need === "asset") return undefined;
+    if (["app", "asset", "link"].includes(need)) return undefined;
     if (need === "secret" || held === "none") return 401;
     if (held === "agent") return need === "tools" ? undefined : 401;
     return meets(held, need === "tools" ? "sessions.write" : need) ? undefined : 403;
@@ -133,7 +153,7 @@ test("every route needs the credential that this file gives it, and all but the 
     const isApp = ROUTES[route] === "app" && status === 200;
     assert.match(
       headers.get("content-security-policy"),
-      isApp ? /frame-src 'self'; frame-ancestors 'none'/ : /^sandbox;/,
+      isApp ? /frame-src 'self'; frame-ancestors 'none'/ : /^sandbox( allow-downloads)?;/,
     );
     assert.equal(headers.get("set-cookie"), null);
   };

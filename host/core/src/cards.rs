@@ -49,13 +49,17 @@ pub fn of(db: &Connection, session: &Record) -> Stored<Option<AgentCard>> {
         task: task.map(|task| task.text.clone()),
         task_event: task.map(|task| task.event),
         job_id: job.map(|(id, _)| id.into()),
-        model: progress.model.or(details.model.clone()),
+        model: progress.model.or(activity.model.clone()).or(details.model.clone()),
         started_at: starts.min().unwrap_or(session.created_at),
         ended_at: activity.is_at_rest().then(|| activity.ended_at.unwrap_or(session.updated_at)),
         stalled_since,
         error: activity.error.clone(),
         tokens: counts.tokens.max(activity.input_tokens.saturating_add(activity.output_tokens) as i64),
-        cost: Some(counts.cost).filter(|_| counts.tokens > 0 && counts.unpriced_calls == 0),
+        cost: if counts.tokens == 0 {
+            activity.cost_usd
+        } else {
+            (counts.unpriced_calls == 0).then_some(counts.cost)
+        },
         plan: progress.plan,
         step: progress.step,
         waiting_for: activity.busy_children.len(),

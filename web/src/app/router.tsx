@@ -14,16 +14,22 @@ export interface SessionRoute {
 
 type Route =
   | SessionRoute
-  | { page: "dashboards" }
+  | { page: "dashboards" | "agents" }
+  | { page: "activity"; session?: string }
   | { page: "plugins"; id: string | null }
-  | { page: "inbox" | "settings" | "schedules" | "usage" };
+  | { page: "inbox" | "settings" | "mcp-servers" | "schedules" | "usage" };
 
 function currentRoute(): Route {
   const { pathname, search } = location;
   if (pathname === "/plugins") return { page: "plugins", id: new URLSearchParams(search).get("id") };
   if (pathname === "/dashboards") return { page: "dashboards" };
+  if (pathname === "/agents") return { page: "agents" };
+  if (pathname === "/activity") {
+    return { page: "activity", session: new URLSearchParams(search).get("session") || undefined };
+  }
   if (pathname === "/inbox") return { page: "inbox" };
   if (pathname === "/settings") return { page: "settings" };
+  if (pathname === "/mcp-servers") return { page: "mcp-servers" };
   if (pathname === "/schedules") return { page: "schedules" };
   if (pathname === "/usage") return { page: "usage" };
   // A sign-in link opens its session's board.
@@ -44,6 +50,7 @@ addEventListener("popstate", () => {
 
 export const sessionPath = (key: string, dashboard?: DashboardRequest) =>
   `/s/${encodeURIComponent(key)}${dashboard ? `?dashboard=${dashboard}` : ""}`;
+export const activityPath = (session?: string) => `/activity${session ? `?${new URLSearchParams({ session })}` : ""}`;
 export const pluginPath = (id: string) => `/plugins?${new URLSearchParams({ id })}`;
 export const isShowing = (key: string) => route.value.page === "session" && route.value.key === key;
 

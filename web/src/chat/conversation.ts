@@ -6,6 +6,8 @@ import type { ChatEvent, InFlight, Message, Queued, Session, SessionChanged, Tra
 import { seqOf, textOf, thinkingOf } from "./messages";
 
 const PAGE = 60;
+/** The connection has one subscription for each session, however many views follow it. */
+const followers = new Set<Conversation>();
 
 export type Reply = Pick<InFlight, "runId" | "text" | "thinking" | "phase">;
 
@@ -25,9 +27,11 @@ export class Conversation {
   #position: Pick<Transcript, "sessionId" | "deltaCursor"> | undefined;
   /** Events that came during a read. Its answer may be older than they are, so they are applied again after it. */
   #overtaken: (() => void)[] | undefined;
+  #mostKept: number;
 
-  constructor(key: string) {
+  constructor(key: string, mostKept = Infinity) {
     this.key = key;
+    this.#mostKept = mostKept;
   }
 
   /** Returns a function that stops following. */
@@ -40,6 +44,7 @@ export class Conversation {
         this.#overtaken?.push(() => apply(event));
       };
     const refreshBoard = () => this.board.data.value && this.board.refresh();
+    followers.add(this);
     return this.reading.follow(
       on("board.changed", ({ sessionKey }) => sessionKey === this.key && refreshBoard()),
       on("resync", refreshBoard),
@@ -48,8 +53,9 @@ export class Conversation {
       on("sessions.changed", ours(this.#hearRow)),
       on("sessions.changed", (change) => this.#outdates(change) && this.reading.refresh()),
       () => {
+        followers.delete(this);
         // A short key in the address gives way to a page with the full one, which holds the same subscription.
-        if (this.reading.data.value === this.key)
+        if (this.reading.data.value === this.key && ![...followers].some(({ key }) => key === this.key))
           call("sessions.messages.unsubscribe", { key: this.key }).catch(() => {});
       },
     );
@@ -117,7 +123,7 @@ export class Conversation {
     const all = [...bySeq.values()].sort((a, b) => seqOf(a) - seqOf(b));
     const reset = all.findLastIndex((message) => message.__openclaw.kind === "reset");
     if (reset >= 0) this.hasOlder.value = false;
-    this.messages.value = all.slice(Math.max(0, reset));
+    this.messages.value = all.slice(Math.max(0, reset, all.length - this.#mostKept));
   }
 
   #hearMessage = ({ message }: { sessionKey: string; message: Message }) => {
@@ -140,13 +146,16 @@ export class Conversation {
     }
   };
 
-  #hearRow = ({ session }: SessionChanged) => {
+  #hearRow = ({ session, reason }: SessionChanged) => {
+    if (reason === "clear") this.#position = undefined;
     this.session.value = session;
   };
 
   /** No event carries the queue, or what is left after a reset. */
   #outdates({ sessionKey, reason, session }: SessionChanged) {
     if (sessionKey !== this.key) return false;
-    return ["reset", "create", "delete"].includes(reason) || !!session?.queuedRuns || this.queued.value.length > 0;
+    return (
+      ["reset", "clear", "create", "delete"].includes(reason) || !!session?.queuedRuns || this.queued.value.length > 0
+    );
   }
 }

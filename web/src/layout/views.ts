@@ -1,6 +1,15 @@
 // What a task can show in its main area and its side panel.
 import { computed, signal } from "@preact/signals";
-import { FileDiff, Folder, History, type IconNode, LayoutDashboard, MessageCircle, MousePointerClick } from "lucide";
+import {
+  FileDiff,
+  Folder,
+  History,
+  type IconNode,
+  LayoutDashboard,
+  MessageCircle,
+  MousePointerClick,
+  Rss,
+} from "lucide";
 import type { FunctionComponent } from "preact";
 import { lazy } from "../ui/lazy";
 import { type Arrangement, CHAT, DASHBOARD } from "./arrangement";
@@ -23,6 +32,12 @@ export interface View {
 const BUILT_IN: View[] = [
   { id: CHAT, label: "Chat", icon: MessageCircle, Component: lazy(async () => (await import("../chat/Chat")).Chat) },
   { id: DASHBOARD, label: "Dashboard", icon: LayoutDashboard, Component: DashboardView },
+  {
+    id: "activity",
+    label: "Activity",
+    icon: Rss,
+    Component: lazy(async () => (await import("../feed/FeedView")).FeedPanel),
+  },
   {
     id: "files",
     label: "Files",

@@ -10,7 +10,7 @@ use pegboard_core::text::check_length;
 use pegboard_protocol::events::*;
 use pegboard_protocol::sessions::SessionRef;
 use pegboard_protocol::{Result, require};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep_until};
 
 use crate::runs::still_busy;
 use crate::{Caller, Ops};
@@ -46,13 +46,14 @@ pub async fn list(ops: &Arc<Ops>, _: &Caller, request: ListEvents) -> Result<Eve
             events::list(db, &Query { session, filter, search, before, after, limit, max_chars })
         });
         let page = page.await?;
-        if !page.events.is_empty()
-            || Instant::now() >= deadline
-            || timeout_at(deadline, added.changed()).await.is_err()
-        {
+        if !page.events.is_empty() || Instant::now() >= deadline {
             return Ok(page);
         }
-        after = Some(page.cursor);
+        tokio::select! {
+            _ = added.changed() => after = Some(page.cursor),
+            () = sleep_until(deadline) => return Ok(page),
+            () = ops.news.closing.cancelled() => return Ok(page),
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use pegboard_core::session::SessionKey;
 use pegboard_protocol::events::EventsChanged;
 use tokio::sync::{Notify, watch};
 use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 
 use super::cards::FEED;
 use crate::Ops;
@@ -27,6 +28,8 @@ pub struct News {
     pub(super) index_has_work: Notify,
     /// Someone has read the cards since they were last said to have changed.
     pub(super) cards_are_watched: AtomicBool,
+    /// Cancelled when the gateway stops, so that it does not wait for those who wait for events.
+    pub closing: CancellationToken,
     untold: Notify,
     trimmed: Mutex<BTreeSet<String>>,
 }

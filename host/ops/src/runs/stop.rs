@@ -18,6 +18,7 @@ impl Ops {
     /// Stops the run in progress and all below it, and returns the runs that it ends.
     /// Messages that a person queued behind it then go ahead, unless the stop is `total`.
     pub(crate) fn stop(self: &Arc<Self>, tx: &mut Tx, key: &SessionKey, total: bool) -> Stored<Vec<String>> {
+        self.end_outside_run(tx, key, RunStatus::Killed, None)?;
         self.cut_off(tx, key, RunStatus::Killed, total)
     }
 
@@ -87,6 +88,7 @@ impl Ops {
 
     /// Ends every run as interrupted, keeping what it had said. What is queued waits for the next start.
     pub async fn close_runs(&self) {
+        self.news.closing.cancel();
         self.engine.is_closing.store(true, Ordering::Relaxed);
         let mut endings = self.engine.endings.subscribe();
         let drain = async {

@@ -1,0 +1,161 @@
+// One agent, as a card in a column, and the parts that a row of the tree shares with it.
+import { signal } from "@preact/signals";
+import { Circle, CircleCheck, CircleDot, CornerLeftUp, CornerUpRight, RotateCcw, Rss, Square } from "lucide";
+import { activityPath, Link, navigate, sessionPath } from "../app/router";
+import { money } from "../feed/figures";
+import { CHAT } from "../layout/arrangement";
+import { openView } from "../layout/task";
+import { nameOf } from "../sessions/actions";
+import { RunBadge } from "../sessions/RunStatus";
+import { IconButton } from "../ui/Button";
+import { Icon } from "../ui/Icon";
+import { attempt } from "../ui/toast";
+import { counted, tokens } from "../usage/money";
+import type { AgentCard, PlanStep } from "../wire/types";
+import { canRunAgain, runAgain, steer, stop } from "./actions";
+
+const ROLES = { main: "Main", subagent: "Subagent", cron: "Cron" };
+const STEP_ICONS = { pending: Circle, "in-progress": CircleDot, completed: CircleCheck };
+
+/** The page moves it on, so that ages stay true. */
+export const now = signal(Date.now());
+
+/** A title that is only the end of the key gets the name that the sidebar gives it. */
+export const titleOf = ({ key, title }: AgentCard) => (key.endsWith(`:${title}`) ? nameOf({ key }) : title);
+
+function span(from: number, to = now.value) {
+  const seconds = Math.max(0, Math.floor((to - from) / 1000));
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+export function Card({ card, parent }: { card: AgentCard; parent?: AgentCard }) {
+  const title = titleOf(card);
+  return (
+    <li class="agent-card panel" aria-label={title}>
+      <Title card={card} />
+      <div class="row wrap">
+        <Badges card={card} />
+        {card.column === "failed" && <RunBadge status={card.status} />}
+      </div>
+      {parent && (
+        <small class="row muted">
+          <Icon of={CornerLeftUp} /> <span class="truncate">{titleOf(parent)}</span>
+        </small>
+      )}
+      {card.task !== title && (
+        <p class="agent-task" title={card.task}>
+          {card.task}
+        </p>
+      )}
+      {card.plan.length > 0 && <Plan steps={card.plan} />}
+      {(card.plan.length === 0 || troubleOf(card) || card.waitingFor > 0) && <Progress card={card} />}
+      <small class="agent-foot muted">
+        <span class="truncate">{card.model}</span>
+        <Figures card={card} />
+      </small>
+      <Actions card={card} />
+    </li>
+  );
+}
+
+export function Title({ card }: { card: AgentCard }) {
+  const title = titleOf(card);
+  if (card.isGone) return <strong class="agent-title truncate">{title}</strong>;
+  return (
+    <strong class="agent-title truncate" title={card.task} onClickCapture={() => openView(card.key, CHAT)}>
+      <Link href={sessionPath(card.key)}>{title}</Link>
+    </strong>
+  );
+}
+
+export function Badges({ card: { role, source, isGone } }: { card: AgentCard }) {
+  return (
+    <>
+      <span class="badge" data-tone={role === "main" ? "accent" : undefined}>
+        {ROLES[role]}
+      </span>
+      {source && <span class="badge">{source}</span>}
+      {isGone && <span class="badge">Session gone</span>}
+    </>
+  );
+}
+
+function troubleOf({ stalledSince, error, column }: AgentCard) {
+  if (stalledSince !== undefined) return `No activity for ${span(stalledSince)}`;
+  return column === "failed" ? error : undefined;
+}
+
+const currentOf = (steps: PlanStep[]) =>
+  steps.find(({ status }) => status === "in-progress") ?? steps.find(({ status }) => status === "pending");
+const doneOf = (steps: PlanStep[]) => steps.filter(({ status }) => status === "completed").length;
+
+/** In one line: what is wrong, or else how far it has come. */
+export function Progress({ card }: { card: AgentCard }) {
+  const { plan, step, waitingFor, column } = card;
+  const trouble = troubleOf(card);
+  const planned = plan.length > 0 && `${doneOf(plan)}/${plan.length} ${currentOf(plan)?.text ?? "steps done"}`;
+  const waiting = waitingFor > 0 && `${counted(waitingFor, "subagent")} at work`;
+  const text = trouble || waiting || planned || step || (column === "running" ? "Starting" : undefined);
+  return (
+    <p class="agent-progress" data-trouble={trouble && column} title={text}>
+      {text}
+    </p>
+  );
+}
+
+function Plan({ steps }: { steps: PlanStep[] }) {
+  return (
+    <details class="agent-plan">
+      <summary>
+        <span class="truncate">{currentOf(steps)?.text ?? "All steps done"}</span>
+        <span class="muted">
+          {doneOf(steps)}/{steps.length}
+        </span>
+        <progress aria-label="Steps done" value={doneOf(steps)} max={steps.length} />
+      </summary>
+      <ol>
+        {steps.map(({ text, status }) => (
+          <li data-status={status}>
+            <span role="img" aria-label={status.replace("-", " ")}>
+              <Icon of={STEP_ICONS[status]} />
+            </span>
+            {text}
+          </li>
+        ))}
+      </ol>
+    </details>
+  );
+}
+
+export function Figures({ card: { startedAt, endedAt, cost, tokens: used } }: { card: AgentCard }) {
+  const age = endedAt === undefined ? span(startedAt) : `${span(endedAt)} ago`;
+  const price = cost === undefined ? used > 0 && "cost unknown" : money(cost);
+  return (
+    <span title={endedAt === undefined ? undefined : `It took ${span(startedAt, endedAt)}`}>
+      {[age, `${tokens(used)} tokens`, price].filter(Boolean).join(" · ")}
+    </span>
+  );
+}
+
+export function Actions({ card }: { card: AgentCard }) {
+  const title = titleOf(card);
+  const isAtWork = card.endedAt === undefined && !card.isGone;
+  return (
+    <div class="agent-actions">
+      {isAtWork && (
+        <>
+          <IconButton icon={CornerUpRight} label={`Steer ${title}`} onClick={() => steer({ ...card, title })} />
+          <IconButton icon={Square} label={`Stop ${title}`} onClick={() => attempt(stop(card))} />
+        </>
+      )}
+      {!isAtWork && canRunAgain(card) && (
+        <IconButton icon={RotateCcw} label={`Run ${title} again`} onClick={() => attempt(runAgain(card))} />
+      )}
+      {!card.isGone && (
+        <IconButton icon={Rss} label={`Activity of ${title}`} onClick={() => navigate(activityPath(card.key))} />
+      )}
+    </div>
+  );
+}
