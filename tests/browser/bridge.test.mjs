@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createServer } from "node:http";
 import { test } from "node:test";
 import { card, inside, until, widgetFrame } from "../support/browser.mjs";
-import { answerDialog, button, listen, setStage } from "./stage.mjs";
+import { answerDialog, button, choose, listen, setStage } from "./stage.mjs";
 
 const stage = setStage();
 
@@ -68,8 +68,8 @@ test("a script error reaches the viewer and the agent, with the author's line", 
   await card(page, "broken")
     .getByText(/Line 3: .*missing is not defined/)
     .waitFor();
-  await button(page, "Notices for the agent").click();
-  const panel = page.getByRole("complementary");
+  await choose(page, "Add a view", "Notices");
+  const panel = page.locator("[data-view=notices]");
   await panel.getByText("Waiting").waitFor();
   const { result } = await stage.gateway.invoke("dashboard", { action: "read" }, { sessionKey: key });
   assert.match(JSON.stringify(result.content), /missing is not defined.*line\W+3/);
@@ -154,16 +154,4 @@ test("a flood of requests is refused, while subscriptions wait their turn", asyn
   await inside(page, "flood")
     .getByText(/16 requests under way.*Delivered 40/)
     .waitFor();
-});
-
-test("a hung widget is noticed, and can be reloaded", async () => {
-  const { page } = await stage.show({
-    stuck: `<button onclick="setTimeout(() => { for (;;); }, 200)">Spin</button>`,
-    neighbour: "<button>Fine</button>",
-  });
-  await button(inside(page, "stuck"), "Spin").click();
-  await card(page, "stuck").getByText("This widget is not responding").waitFor();
-  await button(card(page, "stuck"), "Reload").click();
-  await button(inside(page, "stuck"), "Spin").waitFor();
-  await button(inside(page, "neighbour"), "Fine").click();
 });

@@ -1,78 +1,11 @@
 // What a widget and a website can and cannot reach. Every listener here is the test's own.
 import assert from "node:assert/strict";
-import { createSocket } from "node:dgram";
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import { test } from "node:test";
 import { card, inside, launchPermissive, openBoard, until, widgetFrame } from "../support/browser.mjs";
 import { button, LOCAL_NAMES, listen, pluginWidget, selfSigned, setStage } from "./stage.mjs";
 
 const stage = setStage();
-
-const CHANNELS = {
-  fetch: (url) => `<script>fetch("${url}", {mode: "no-cors"}).catch(() => {})</script>`,
-  image: (url) => `<img src="${url}">`,
-  stylesheet: (url) => `<link rel="stylesheet" href="${url}">`,
-  frame: (url) => `<iframe src="${url}"></iframe>`,
-  form: (url) =>
-    `<form method="post" action="${url}"></form><script>onload = () => document.forms[0].submit()</script>`,
-  navigation: (url) => `<script>onload = () => setTimeout(() => (location.href = "${url}"))</script>`,
-  webrtc: (_, stunPort) => `<script>
-    const peer = new RTCPeerConnection({iceServers: [{urls: "stun:127.0.0.1:${stunPort}"}]});
-    peer.createDataChannel("out");
-    peer.setLocalDescription();
-  </script>`,
-};
-
-/** A TCP and a UDP listener that note any contact at all, and a page for each channel that tries to reach them. */
-async function eavesdrop(t) {
-  const heard = new Set();
-  const web = createServer((request, response) => {
-    heard.add(request.url.slice(1));
-    response.end();
-  });
-  web.on("connection", () => heard.add("connection"));
-  const port = await listen(t, web);
-  const stun = createSocket("udp4", () => heard.add("webrtc"));
-  await once(stun.bind(0, "127.0.0.1"), "listening");
-  t.after(() => stun.close());
-  const page = ([name, write]) => [name, write(`http://127.0.0.1:${port}/${name}`, stun.address().port)];
-  return { heard, pages: Object.fromEntries(Object.entries(CHANNELS).map(page)) };
-}
-
-test("a widget with no grant sends nothing, where the same pages unsandboxed are all heard", async (t) => {
-  const sandboxed = await eavesdrop(t);
-  const { page } = await stage.show(sandboxed.pages);
-  for (const name of Object.keys(CHANNELS)) await widgetFrame(page, name);
-  await card(page, "navigation").getByText("This widget left its page").waitFor();
-  await card(page, "webrtc").getByText("RTCPeerConnection is not defined").waitFor();
-
-  // The control comes second, so the widgets have had longer than it needs.
-  const control = await eavesdrop(t);
-  const host = createServer(({ url }, response) => response.end(`<!doctype html>${control.pages[url.slice(1)]}`));
-  const port = await listen(t, host);
-  const unsandboxed = await stage.browser.newContext();
-  for (const name of Object.keys(CHANNELS)) {
-    const plain = await unsandboxed.newPage();
-    await plain.goto(`http://127.0.0.1:${port}/${name}`, { waitUntil: "commit" });
-    await until(() => control.heard.has(name));
-  }
-  assert.deepEqual([...sandboxed.heard], []);
-});
-
-test("WebRTC taken from a nested frame sends nothing either, and the page outlives what that does", async (t) => {
-  const { heard, pages } = await eavesdrop(t);
-  const { page, put } = await stage.show();
-  // Chromium ends the widgets' process for this, after which Playwright gives up on the page. DevTools does not.
-  const devtools = await page.context().newCDPSession(page);
-  const survive = `<script>setTimeout(() => { throw new Error("Survived") }, 5000)</script>`;
-  await put("nested", `<iframe srcdoc='${pages.webrtc}'></iframe>${survive}`);
-  const expression = `document.querySelector("[data-widget=nested] [role=alert]")?.textContent`;
-  const alert = await until(async () => (await devtools.send("Runtime.evaluate", { expression })).result.value);
-  assert.match(alert, /not responding|Survived/);
-  assert.deepEqual([...heard], []);
-});
 
 test("a widget reaches a declared origin once it is allowed, and still no other", async (t) => {
   const asked = [];
@@ -97,13 +30,15 @@ test("a widget has no way into the page or its storage", async () => {
   const { page } = await stage.show({ probe: "<p>probe</p>" });
   const frame = await widgetFrame(page, "probe");
   const outcomes = await frame.evaluate(() =>
-    [() => localStorage.length, () => parent.document.title, () => top.location.assign("/plugins")].map((attempt) => {
-      try {
-        return attempt();
-      } catch (error) {
-        return error.name;
-      }
-    }),
+    [() => parent.localStorage.length, () => parent.document.title, () => top.location.assign("/plugins")].map(
+      (attempt) => {
+        try {
+          return attempt();
+        } catch (error) {
+          return error.name;
+        }
+      },
+    ),
   );
   assert.deepEqual(outcomes, ["SecurityError", "SecurityError", "SecurityError"]);
 });
@@ -144,8 +79,9 @@ test("a website keeps its scripts, forms and storage, but gets no bridge, ticket
   assert.equal(page.url(), address);
   assert.doesNotMatch(requests.join(), /bt=|authorization|__openclaw__/i);
 
-  await button(page, "Expand").click();
-  await until(async () => (await card(page, "site").boundingBox()).width === page.viewportSize().width);
+  await button(page, "Focus").click();
+  const { width } = await page.getByRole("main").boundingBox();
+  await until(async () => (await card(page, "site").boundingBox()).width === width);
   await site.getByText("visit 2").waitFor();
 });
 

@@ -211,3 +211,74 @@ test("it follows the page from light to dark", async () => {
   await page.emulateMedia({ colorScheme: "dark" });
   await until(async () => (await red()) > 180);
 });
+
+const form = (data, ...more) =>
+  v09(
+    stacked(
+      { id: "n", component: "TextField", label: "Name", value: at("/name") },
+      { id: "c", component: "TextField", label: "City", value: at("/city") },
+      { id: "u", component: "TextField", label: "Unbound" },
+      { id: "p", component: "TextField", label: "Password", variant: "obscured", value: at("/secret") },
+      button("Save", { event: { name: "save", context: { name: at("/name") } } }),
+      ...more,
+    ),
+    data,
+  );
+const LABELS = ["Name", "City", "Unbound", "Password"];
+const valuesIn = (ui) => Promise.all(LABELS.map((label) => ui.getByLabel(label).inputValue()));
+
+test("input survives a reload, except a password, and an update wins where it changes the data", async () => {
+  const { ui, name } = await show(form({ name: "", city: "Oslo" }));
+  for (const label of LABELS) await ui.getByLabel(label).fill(`my ${label}`);
+  await page.reload();
+  assert.deepEqual(await valuesIn(ui), ["my Name", "my City", "my Unbound", ""]);
+  await putA2ui(gateway, sessionKey, name, form({ name: "", city: "Bergen" }, text("t", "Updated")));
+  await ui.getByText("Updated").waitFor();
+  assert.deepEqual(await valuesIn(ui), ["my Name", "Bergen", "my Unbound", ""]);
+});
+
+test("a submit is acknowledged until the next edit, and the agent's next form starts afresh", async () => {
+  const { ui, name, notice } = await show(form({ name: "" }));
+  const sent = ui.getByRole("status").filter({ hasText: "Sent" });
+  await ui.getByLabel("Name").fill("Ada");
+  await ui.getByRole("button", { name: "Save" }).click();
+  await Promise.all([sent.waitFor(), notice("Ada")]);
+  await ui.getByLabel("City").fill("Draft");
+  await sent.waitFor({ state: "detached" });
+  await putA2ui(gateway, sessionKey, name, form({ name: "" }, text("t", "Thanks")));
+  await ui.getByText("Thanks").waitFor();
+  assert.deepEqual(await valuesIn(ui), ["", "Draft", "", ""]);
+});
+
+test("the card grows and shrinks to fit what is drawn", async () => {
+  const lines = Array.from({ length: 20 }, (_, index) => text(`l${index}`, `Line ${index}`));
+  const tabs = [
+    { title: "Short", child: "short" },
+    { title: "Long", child: "long" },
+  ];
+  const { ui, name } = await show(
+    v09(
+      stacked(
+        { id: "tabs", component: "Tabs", tabs },
+        text("short", "Brief"),
+        column(
+          "long",
+          lines.map(({ id }) => id),
+        ),
+        lines,
+      ),
+    ),
+  );
+  const frame = await widgetFrame(page, name);
+  const fits = (isTall) =>
+    until(() =>
+      frame.evaluate((tall) => {
+        const spare = innerHeight - document.body.getBoundingClientRect().height;
+        return spare >= 0 && spare < 9 && innerHeight > 400 === tall;
+      }, isTall),
+    );
+  for (const tab of ["Short", "Long", "Short"]) {
+    await ui.getByRole("tab", { name: tab }).click();
+    await fits(tab === "Long");
+  }
+});

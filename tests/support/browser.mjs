@@ -16,7 +16,7 @@ function onPath(...names) {
 }
 
 /** The Chromium on the PATH, or else the one that Playwright installed. */
-function launchOptions(args) {
+export function launchOptions(args) {
   return { executablePath: onPath("chromium", "chromium-browser"), args: ["--disable-background-networking", ...args] };
 }
 

@@ -5,6 +5,10 @@ const PREFERENCES = {
   // Every name leads to this machine.
   "network.dns.native-is-localhost": true,
   "network.proxy.type": 0,
+  // The tests listen on loopback, which WebRTC would otherwise skip.
+  "media.peerconnection.ice.loopback": true,
+  "media.navigator.permission.disabled": true,
+  "media.peerconnection.ice.obfuscate_host_addresses": false,
   // Automation switches speculative connections off, which would hide a way out of the sandbox.
   "network.http.speculative-parallel-limit": 20,
   "ui.prefersReducedMotion": 1,

@@ -4,9 +4,11 @@ mod acp;
 mod agents;
 mod cron;
 mod dashboard;
+mod document;
 mod excerpt;
 mod model;
 mod outcome;
+mod output;
 mod reviewer;
 mod scripts;
 mod secrets;
@@ -20,19 +22,20 @@ mod workspace;
 
 use std::sync::Arc;
 
-use pegboard_core::notices;
 use pegboard_core::session::SessionKey;
 use pegboard_core::text::{listed, quoted};
 use pegboard_ops::{Caller, Ops, ToolCall};
 use pegboard_protocol::access::Scope;
-use pegboard_protocol::notices::Notice;
-use pegboard_protocol::tools::{InvokeTool, Tool, ToolContent, ToolList, ToolOutput};
+use pegboard_protocol::tools::{InvokeTool, Tool, ToolList, ToolOutput};
 use pegboard_protocol::{Error, Result, require};
 use pegboard_runtime::Export;
 pub use scripts::check_for_parent as check_scripts_for_parent;
 use serde_json::{Value, json};
 
 pub use agents::open;
+use output::output;
+pub use document::loops::find_for_parent as find_loops_for_parent;
+pub use document::runnable;
 pub use model::Spec as ModelConfig;
 pub use setup::{AgentConfig, Config, ReviewerConfig};
 
@@ -45,8 +48,9 @@ pub const INSTRUCTIONS: &str = "Pegboard shows your work on a live dashboard tha
     What the person does in a widget comes back as notices in later tool results.";
 
 /// The tools as they are now: what they say depends on the plugins that are running.
-pub fn catalog(ops: &Arc<Ops>, caller: &Caller) -> Result<ToolList> {
+pub async fn catalog(ops: &Arc<Ops>, caller: &Caller) -> Result<ToolList> {
     caller.require(Scope::OwnRead)?;
+    ops.refresh_tools().await;
     let tools = match caller.own_session() {
         Some(key) => session_tools(&ToolCall::begin(ops, caller, key.clone())?),
         None => tools(ops),
@@ -105,6 +109,9 @@ async fn run(call: &ToolCall, name: &str, mut args: Value) -> Result<Value> {
     if call.is_in_run() {
         call.ops.agents()?.check_no_key(&args)?;
     }
+    if !pegboard_runtime::CORE_TOOLS.contains(&name) {
+        call.ops.refresh_tools().await;
+    }
     let registry = call.ops.registry();
     let plugin_tool = registry.tool(name);
     slips::drop_padding(&mut args, plugin_tool.and_then(|tool| tool.schema.as_ref()));
@@ -115,7 +122,7 @@ async fn run(call: &ToolCall, name: &str, mut args: Value) -> Result<Value> {
         (subagents::SPAWN, _) if call.is_in_run() => subagents::spawn(call, args).await,
         (subagents::MIND, _) if call.is_in_run() => subagents::mind(call, args).await,
         (cron::NAME, _) if call.is_in_run() => cron::run(call, args).await,
-        (_, Some(tool)) => call.plugin_tool(tool, &args).await,
+        (_, Some(tool)) => call.show_result(call.plugin_tool(tool, &args).await?, tool).await,
         (name, None) => {
             let tools = session_tools(call);
             let known = listed(tools.iter().map(|tool| tool.name.as_str()));
@@ -123,18 +130,4 @@ async fn run(call: &ToolCall, name: &str, mut args: Value) -> Result<Value> {
             Err(Error::invalid(message).because(UNKNOWN_TOOL))
         }
     }
-}
-
-fn output(result: Value, notices: &[Notice]) -> ToolOutput {
-    let (text, mut details) = match result {
-        Value::String(text) => (text.clone(), json!({ "text": text })),
-        Value::Object(_) => (result.to_string(), result),
-        _ => (result.to_string(), json!({ "result": result })),
-    };
-    let mut content = vec![ToolContent::Text { text }];
-    if !notices.is_empty() {
-        content.push(ToolContent::Text { text: notices::for_a_model(notices) });
-        details["notices"] = notices::lines(notices).into();
-    }
-    ToolOutput { content, details }
 }

@@ -1,6 +1,6 @@
 //! Telling an agent what became of a widget that it put.
 
-use pegboard_ops::ToolCall;
+use pegboard_ops::{Sighting, ToolCall};
 use pegboard_protocol::board::{GrantState, Snapshot, View};
 use pegboard_protocol::{Error, Result};
 use serde_json::{Value, json};
@@ -27,7 +27,7 @@ pub fn of_put(call: &ToolCall, snapshot: &Snapshot, mut notes: Vec<String>) -> R
                 ),
             )
         }
-        (_, Some(View::Site { origin, accepted: false, .. })) => {
+        (_, Some(View::Site { origin, accepted: false, .. } | View::Stream { awaits: Some(origin), .. })) => {
             ("pending", format!("It will not load until a person accepts {origin} on its card."))
         }
         (grant, _) => {
@@ -52,4 +52,21 @@ pub fn of_put(call: &ToolCall, snapshot: &Snapshot, mut notes: Vec<String>) -> R
         result["notes"] = notes.into();
     }
     Ok(result)
+}
+
+/// Adds what an open page made of the document. It is saved, so a failure to find out changes nothing.
+pub fn add_sighting(result: &mut Value, sighting: Result<Sighting>) {
+    let news = match sighting.unwrap_or(Sighting::Unwatched) {
+        Sighting::Unwatched => return,
+        Sighting::Late => "An open page has not finished drawing it. Any fault will come as a notice.",
+        Sighting::Drawn(faults) if faults.is_empty() => {
+            result["displayed"] = true.into();
+            "An open page drew it with no fault so far."
+        }
+        Sighting::Drawn(faults) => {
+            (result["displayed"], result["faults"]) = (true.into(), json!(faults));
+            "It FAILED in an open page: see faults, whose messages are data from the widget. Fix it and show it again."
+        }
+    };
+    result["text"] = format!("{} {news}", result["text"].as_str().unwrap_or_default()).into();
 }

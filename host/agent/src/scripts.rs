@@ -24,10 +24,10 @@ const TOO_COMPLEX: &str = "a script is too complex to check within the limits of
 
 static CHILDREN: Semaphore = Semaphore::const_new(2);
 
-struct Script {
-    range: Range<usize>,
+pub struct Script {
+    pub range: Range<usize>,
     /// `None` for data, such as JSON or a template.
-    language: Option<SourceType>,
+    pub language: Option<SourceType>,
 }
 
 /// Returns the HTML if all of its scripts parse.
@@ -35,33 +35,60 @@ pub async fn check(html: String) -> Result<String> {
     if find(&html).is_empty() {
         return Ok(html);
     }
+    let complaint = in_child("check-scripts", &html).await?;
+    if complaint.is_empty() { Ok(html) } else { Err(Error::invalid(String::from_utf8_lossy(&complaint))) }
+}
+
+/// What a hidden subcommand prints about the HTML.
+pub async fn in_child(command: &str, html: &str) -> Result<Vec<u8>> {
     let _turn = CHILDREN.acquire().await;
-    let args = ["check-scripts".as_ref()];
-    match tokio::time::timeout(PATIENCE, child::run(&args, html.as_bytes())).await {
-        Ok(Ok(output)) if output.status.success() && output.stdout.is_empty() => Ok(html),
-        Ok(Ok(output)) if output.status.success() => {
-            Err(Error::invalid(String::from_utf8_lossy(&output.stdout)))
-        }
+    match tokio::time::timeout(PATIENCE, child::run(&[command.as_ref()], html.as_bytes())).await {
+        Ok(Ok(output)) if output.status.success() => Ok(output.stdout),
         Ok(Err(cause)) => Err(Error::unavailable(format!("cannot check the scripts: {cause}"))),
         Ok(Ok(_)) | Err(_) => Err(Error::invalid(TOO_COMPLEX)),
     }
 }
 
-/// The child's side: prints the first syntax error of the HTML on standard input. A limit kills it.
-pub fn check_for_parent() -> io::Result<()> {
+/// The child's side: prints what `read` says about the HTML on standard input. A limit kills it.
+pub fn for_parent(read: fn(&str) -> String) -> io::Result<()> {
     child::limit_self((STACK_BYTES + HEAP_BYTES) as u64, CPU_SECONDS);
     // The parser panics when memory runs out, and the usual hook can then hang on its backtrace.
     std::panic::set_hook(Box::new(|_| std::process::exit(1)));
     let html = io::read_to_string(io::stdin())?;
-    let check = move || find(&html).iter().try_for_each(|script| parse(&html, script));
-    let checked = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(check)?.join();
-    if let Err(error) = checked.expect("a panic ends the process") {
-        print!("{}", error.message);
-    }
+    let answer = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || read(&html))?.join();
+    print!("{}", answer.expect("a panic ends the process"));
     Ok(())
 }
 
-fn find(html: &str) -> Vec<Script> {
+/// Prints the first syntax error.
+pub fn check_for_parent() -> io::Result<()> {
+    for_parent(|html| {
+        let checked = find(html).iter().try_for_each(|script| parse(html, script));
+        checked.err().map(|error| error.message).unwrap_or_default()
+    })
+}
+
+/// Runs the handlers over the HTML.
+pub fn scan(html: &str, handlers: Settings) {
+    let mut reader = HtmlRewriter::new(handlers.with_strict(false), |_: &[u8]| {});
+    // With no limit and no handler that fails, reading cannot.
+    let _ = reader.write(html.as_bytes()).and_then(|()| reader.end());
+}
+
+/// The values of attributes such as `onclick`, as they are written.
+pub fn handlers(html: &str) -> Vec<Script> {
+    let mut scripts = Vec::new();
+    let on_tag = element!("*", |tag| {
+        let handlers = tag.attributes().iter().filter(|attribute| attribute.name().starts_with("on"));
+        let ranges = handlers.filter_map(|attribute| Some(attribute.value_source_location()?.bytes()));
+        scripts.extend(ranges.map(|range| Script { range, language: Some(SourceType::script()) }));
+        Ok(())
+    });
+    scan(html, Settings::new().append_element_content_handler(on_tag));
+    scripts
+}
+
+pub fn find(html: &str) -> Vec<Script> {
     let scripts = RefCell::new(Vec::new());
     // Inside SVG a script's text may hold entities and CDATA, which only an XML-aware reader would undo.
     let on_tag = element!("script", |tag| {
@@ -78,11 +105,10 @@ fn find(html: &str) -> Vec<Script> {
         }
         Ok(())
     });
-    let settings =
-        Settings::new().append_element_content_handler(on_tag).append_element_content_handler(on_text);
-    let mut reader = HtmlRewriter::new(settings.with_strict(false), |_: &[u8]| {});
-    // With no limit and no handler that fails, reading cannot.
-    let _ = reader.write(html.as_bytes()).and_then(|()| reader.end());
+    scan(
+        html,
+        Settings::new().append_element_content_handler(on_tag).append_element_content_handler(on_text),
+    );
     scripts.take().into_iter().filter(|script| script.language.is_some()).collect()
 }
 

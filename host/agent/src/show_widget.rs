@@ -10,7 +10,7 @@ use pegboard_protocol::{Error, Result, parse_value, require};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{outcome, scripts, slips, teaching};
+use crate::{document, outcome, scripts, slips, teaching};
 
 pub const NAME: &str = "show_widget";
 
@@ -50,7 +50,14 @@ pub async fn run(call: &ToolCall, mut args: Value) -> Result<Value> {
     let title_as_name = args.title.as_deref().map(slug);
     let title = args.title.map(slips::title);
 
-    let mut notes = Vec::new();
+    let mut notes = match &content {
+        Content::Html { html } => {
+            let is_pinned = args.pin == Some(true) || !call.is_in_run();
+            let declared = args.capabilities.as_ref().filter(|_| is_pinned);
+            document::notes(html, declared.map_or(&[], |declared| &declared.net_origins))
+        }
+        _ => Vec::new(),
+    };
     let mut presented = None;
     match args.presentation.target.as_deref().filter(|&target| target != "assistant_message") {
         Some(target) => match call.ops.registry().presenter(target) {
@@ -64,9 +71,10 @@ pub async fn run(call: &ToolCall, mut args: Value) -> Result<Value> {
         None if args.pin != Some(true) && call.is_in_run() => {
             if let Some((id, repairs)) = preview(call, &title, &content, None).await? {
                 let text = "Shown in the chat, with no capabilities. It is not on the dashboard unless the person pins it, or you call again with pin: true.";
-                return Ok(
-                    json!({ "kind": "canvas", "status": "shown", "text": text, "view": { "id": id }, "notes": repairs }),
-                );
+                notes.extend(repairs);
+                let mut result = json!({ "kind": "canvas", "status": "shown", "text": text, "view": { "id": id }, "notes": notes });
+                outcome::add_sighting(&mut result, call.sighting_of_preview(&id).await);
+                return Ok(result);
             }
         }
         None if args.pin == Some(false) => {
@@ -96,6 +104,8 @@ pub async fn run(call: &ToolCall, mut args: Value) -> Result<Value> {
         generated_identity,
     };
     let mut result = outcome::of_put(call, &call.ops.put_widget(&call.caller, request).await?, notes)?;
+    let sighting = call.sighting_of_widget(result["boardWidgetName"].as_str().unwrap_or_default()).await;
+    outcome::add_sighting(&mut result, sighting);
     result["view"] = json!({ "boardWidgetName": result["boardWidgetName"] });
     if let Some((title, content)) = for_chat {
         // It is saved, so a preview that fails must not make it look otherwise.

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use pegboard_core::board::reach::CRON_TRIGGER;
 use pegboard_core::board::report;
 use pegboard_ops::Grantable;
+use pegboard_protocol::cards::WIDGET_KIND as AGENTS_KIND;
 use pegboard_protocol::plugins::Effect;
 use pegboard_protocol::tools::Tool;
 use pegboard_runtime::{Kind, KindInput, Registry};
@@ -16,10 +17,13 @@ use crate::{dashboard, sessions, show_widget};
 const SHOW_WIDGET: &str = "Pin a widget to the dashboard that the person is looking at. \
     Give `report` for plain data (metrics, tables, simple charts, links): it is the shortest to write and always looks right. \
     Give `widget_code` for anything custom or interactive. To update a widget, call again with the same `name`; it stays in its place. \
-    `status` in the result is `pinned`, or `pending` while a person decides, or `rejected`.";
+    `status` in the result is `pinned`, or `pending` while a person decides, or `rejected`. \
+    If it throws, hangs or is blocked from loading something, you get `faults` with line numbers: in the result when a page shows it, and otherwise as a later notice.";
 
 const HTML: &str = "The widget's source, up to 256 KB. For kind `html`: a self-contained fragment with inline <style> and <script>.
-- It runs in a sandbox with no network, cookies or storage. No CDN scripts, fonts or remote images load: draw charts with inline SVG or <canvas>.
+- It runs in a sandbox with no network. Chart.js 4 and D3 7 work all the same, from their usual CDN script tags or imports. Any other outside script, style, font, image or fetch needs its origin in capabilities.netOrigins.
+- `localStorage` (64 KiB) is the widget's own, and lasts across reloads, updates and devices. Keep the person's input there.
+- A loop that runs for 3 seconds without a pause stops the widget.
 - The card already has a title, a border and padding, and its height follows the content. Do not use 100vh. Let widths be fluid.
 - Follow light and dark with the CSS variables --text --text-strong --muted --card --elevated --border --accent --accent-subtle --ok --warn --danger --info --radius --font-mono. \
 Buttons, inputs and tables are styled, and so are the classes .card .row .metric .muted .badge (with .ok .warn .danger .info) and button.primary.
@@ -36,11 +40,14 @@ const REPORT: &str = "A native report, instead of widget_code: 1 to 24 blocks, 8
 
 const DASHBOARD: &str = "Read and arrange the dashboard, a 12-column grid with tabs. Actions, with their arguments:
 read: the tabs and widgets, and any notices from them
+screenshot (name? or tabId?): see a widget, or a whole tab, as it is drawn
 widget_put (name, pluginKind, props, title?, tabId?, size?, after?): add or update a widget of a kind listed under pluginKind. For HTML and reports use show_widget
 widget_move (name, tabId?, position? or after?)
 widget_resize (name, size or sizeW and sizeH)
 widget_remove (name)
 tab_create (tabId, title), tab_update (tabId, title?, position?), tab_delete (tabId; its widgets move to the first tab), tabs_reorder (tabIds)
+history (revision?): who changed what, or one change's differences
+undo (revision?): take back that change, or else your latest. Repeat it to go further back; redo reverses it
 focus_tab (tabId), set_presentation (presentation): change what an open page shows now
 set_default_presentation (presentation): how the dashboard opens from now on";
 
@@ -124,7 +131,7 @@ fn capabilities(registry: &Registry, jobs: &[(String, String)]) -> Value {
         "type": "object",
         "description": "Leave this out unless the widget needs reach: a person may have to allow it, again after each change of its source.",
         "properties": {
-            "netOrigins": texts("Exact origins to fetch or load images from, such as https://api.example.com."),
+            "netOrigins": texts("Exact HTTPS origins to fetch from, or to load scripts, styles, fonts, images or media from, such as https://api.example.com."),
             "tools": texts(&tools),
         },
     })
@@ -170,6 +177,12 @@ pub fn show_widget(registry: &Registry, jobs: &[(String, String)]) -> Tool {
 pub fn dashboard(registry: &Registry) -> Tool {
     let mut about_kinds = String::from("For widget_put.");
     explain(&mut about_kinds, report::KIND, "A native report; props are as show_widget's report.", None);
+    explain(
+        &mut about_kinds,
+        AGENTS_KIND,
+        "Live cards of all agents at work. Its one prop is excludeCron.",
+        None,
+    );
     for kind in kinds(registry, true) {
         explain(
             &mut about_kinds,
@@ -178,10 +191,11 @@ pub fn dashboard(registry: &Registry) -> Tool {
             kind.schema.as_ref().map(|schema| ("Props", schema)),
         );
     }
-    let plugin_kinds =
-        [report::KIND].into_iter().chain(kinds(registry, true).map(|kind| kind.wire_name.as_str()));
-    let actions = "read widget_put widget_move widget_resize widget_remove tab_create tab_update tab_delete tabs_reorder \
-        focus_tab set_presentation set_default_presentation";
+    let plugin_kinds = [report::KIND, AGENTS_KIND]
+        .into_iter()
+        .chain(kinds(registry, true).map(|kind| kind.wire_name.as_str()));
+    let actions = "read screenshot widget_put widget_move widget_resize widget_remove tab_create tab_update tab_delete tabs_reorder \
+        history undo redo focus_tab set_presentation set_default_presentation";
     let properties = json!({
         "action": choice(actions.split_whitespace(), "What to do."),
         "name": text("A widget's name."),
@@ -195,6 +209,7 @@ pub fn dashboard(registry: &Registry) -> Tool {
         "size": size(),
         "sizeW": { "type": "integer", "description": "Columns, 1 to 12." },
         "sizeH": { "type": "integer", "description": "Rows, 1 to 20." },
+        "revision": { "type": "integer", "description": "A change, as history numbers it." },
         "heightMode": choice(["auto", "fixed"], "Resizing fixes the height, unless this is auto."),
         "presentation": choice(["split", "expanded"], "expanded gives the dashboard the whole window."),
     });

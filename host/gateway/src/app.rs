@@ -21,23 +21,28 @@ pub type WebFiles = fn(&str) -> Option<&'static [u8]>;
 
 pub struct App {
     files: WebFiles,
-    widget_prelude: OnceLock<String>,
+    /// With the theme and the bridge, and with what borrows them from the page.
+    widget_preludes: [OnceLock<String>; 2],
 }
 
 impl App {
     pub fn new(files: WebFiles) -> Self {
-        Self { files, widget_prelude: OnceLock::new() }
+        Self { files, widget_preludes: Default::default() }
     }
 
     /// What goes in front of every widget's HTML. It is one line, so the author's line numbers hold.
-    pub fn widget_prelude(&self) -> &str {
-        self.widget_prelude.get_or_init(|| {
-            let [style, script] = ["widget/theme.css", "widget/bridge.js"].map(|path| {
-                String::from_utf8((self.files)(path).map(gunzip).unwrap_or_default()).unwrap_or_default()
-            });
-            let head =
-                r#"<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">"#;
-            format!("{head}<style>{}</style><script>{}</script>", style.trim(), script.trim())
+    pub fn widget_prelude(&self, borrows: bool) -> &str {
+        self.widget_preludes[usize::from(borrows)].get_or_init(|| {
+            let [seal, borrow, theme, bridge] =
+                ["seal.js", "borrow.js", "theme.css", "bridge.js"].map(|name| {
+                    let file = (self.files)(&format!("widget/{name}"));
+                    String::from_utf8(file.map(gunzip).unwrap_or_default()).unwrap_or_default()
+                });
+            if borrows {
+                format!("<script>{seal}{borrow}</script>")
+            } else {
+                format!("<style>{theme}</style><script>{seal}{bridge}</script>")
+            }
         })
     }
 
@@ -75,4 +80,15 @@ pub async fn file(
     request: HeaderMap,
 ) -> Result<Response, Refusal> {
     gateway.app.respond(&format!("app/{file}"), "public, max-age=31536000, immutable", &request)
+}
+
+/// The chart libraries and their licences. A widget's origin is opaque, so it loads them as a stranger.
+pub async fn library(
+    State(gateway): State<Arc<Gateway>>,
+    Path(file): Path<String>,
+    request: HeaderMap,
+) -> Result<Response, Refusal> {
+    let mut response = gateway.app.respond(&format!("libraries/{file}"), "public, max-age=3600", &request)?;
+    response.extensions_mut().remove::<OwnPolicy>();
+    Ok(([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], response).into_response())
 }

@@ -7,6 +7,7 @@ use axum::extract::{Query, State};
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use pegboard_ops::Frame;
+use pegboard_protocol::frame::to_json;
 use serde::Deserialize;
 use url::Url;
 
@@ -17,10 +18,16 @@ use crate::refusal::Refusal;
 /// All that a site needs to work, except navigating the page around it.
 const SITE_SANDBOX: &str = "allow-scripts allow-forms allow-same-origin allow-popups allow-popups-to-escape-sandbox allow-modals allow-downloads";
 
+const HEAD: &str =
+    r#"<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">"#;
+
 #[derive(Deserialize)]
 pub struct Ticket {
     #[serde(default)]
     bt: String,
+    /// The page lends the document its theme and its bridge.
+    #[serde(default)]
+    lent: bool,
 }
 
 pub async fn serve(
@@ -29,8 +36,12 @@ pub async fn serve(
     request: HeaderMap,
 ) -> Result<Response, Refusal> {
     match gateway.ops.frame(&ticket.bt).await {
-        Ok(Frame::Document { html, origins }) => {
-            Ok(document([gateway.app.widget_prelude(), &html].concat(), &origins))
+        Ok(Frame::Document { html, origins, storage, embed }) => {
+            let (prelude, html) =
+                (gateway.app.widget_prelude(ticket.lent), pegboard_agent::runnable(html).await);
+            let seed = escape(&to_json(&storage));
+            let html = format!("{HEAD}<meta name=\"storage\" content=\"{seed}\">{prelude}{html}");
+            Ok(crate::embed::police(document(html, &origins), embed))
         }
         Ok(Frame::Site { url, .. }) if is_own_host(&url, &request) => Ok(notice(
             StatusCode::FORBIDDEN,
@@ -48,8 +59,9 @@ fn document(html: String, origins: &[String]) -> Response {
     let granted = origins.join(" ");
     let connect = if origins.is_empty() { "'none'" } else { &granted };
     let policy = format!(
-        "sandbox allow-scripts allow-forms; default-src 'none'; script-src 'unsafe-inline' 'self'; \
-         style-src 'unsafe-inline' 'self'; font-src data: 'self'; img-src data: blob: 'self' {granted}; \
+        "sandbox allow-scripts allow-forms; default-src 'none'; script-src 'unsafe-inline' 'self' {granted}; \
+         style-src 'unsafe-inline' 'self' {granted}; font-src data: 'self' {granted}; \
+         img-src data: blob: 'self' {granted}; \
          media-src data: blob: {granted}; connect-src {connect}; form-action 'none'; base-uri 'none'; \
          frame-ancestors 'self'"
     );

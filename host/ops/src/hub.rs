@@ -10,6 +10,7 @@ use pegboard_core::Store;
 use pegboard_core::session::{self, SessionKey};
 use pegboard_protocol::access::Scope;
 use pegboard_protocol::frame::{Event, MAX_UNSENT_BYTES};
+use pegboard_protocol::widgets::Place;
 use pegboard_protocol::{Result, require};
 use serde::Serialize;
 use tokio::sync::mpsc;
@@ -31,8 +32,12 @@ pub const EVENTS: &[&str] = &[
     "board.changed",
     "board.command",
     "board.feed.changed",
+    "board.storage.changed",
     "agents.changed",
+    "files.changed",
     "plugins.changed",
+    "mcp.servers.changed",
+    "sources.changed",
     "cron",
     "approvals.changed",
     "inbox.changed",
@@ -93,6 +98,8 @@ struct Listener {
     interests: Interests,
     follows: RwLock<HashSet<SessionKey>>,
     watches_sessions: AtomicBool,
+    /// What it has on screen.
+    places: RwLock<Vec<Place>>,
     events: mpsc::UnboundedSender<Arc<Event>>,
     unsent: AtomicUsize,
     overflowed: CancellationToken,
@@ -181,9 +188,26 @@ impl Hub {
         Ok(())
     }
 
+    pub fn set_places(&self, caller: &Caller, places: Vec<Place>) {
+        let listeners = self.listeners.read();
+        if let Some(listener) = caller.connection.and_then(|id| listeners.get(&id)) {
+            *listener.places.write() = places;
+        }
+    }
+
+    /// Whether anyone has this place of the session on screen.
+    pub fn shows(&self, key: &SessionKey, place: &Place) -> bool {
+        let is_member = self.members(Audience::Readers(key));
+        self.listeners.read().values().any(|it| it.places.read().contains(place) && is_member(it))
+    }
+
     pub fn has(&self, audience: Audience) -> bool {
         let is_member = self.members(audience);
         self.listeners.read().values().any(|listener| is_member(listener))
+    }
+
+    pub fn listener_count(&self) -> usize {
+        self.listeners.read().len()
     }
 
     pub fn any(&self, matches: impl Fn(&Caller) -> bool) -> bool {
@@ -213,6 +237,7 @@ impl Mailbox {
             interests,
             follows: RwLock::default(),
             watches_sessions: false.into(),
+            places: RwLock::default(),
             events: sender,
             unsent: 0.into(),
             overflowed: CancellationToken::new(),

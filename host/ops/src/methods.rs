@@ -15,14 +15,20 @@ use pegboard_protocol::chat::*;
 use pegboard_protocol::cron::*;
 use pegboard_protocol::devices::*;
 use pegboard_protocol::events::*;
+use pegboard_protocol::files::*;
 use pegboard_protocol::frame::to_json;
 use pegboard_protocol::gallery::*;
 use pegboard_protocol::inbox::*;
+use pegboard_protocol::mcp::*;
 use pegboard_protocol::models::{AgentList, AgentSetup, OfferList, SetupChange};
 use pegboard_protocol::notices::NoticeList;
 use pegboard_protocol::plugins::*;
 use pegboard_protocol::sessions::*;
+use pegboard_protocol::sources::*;
+use pegboard_protocol::status::Status;
+use pegboard_protocol::stream::{AllowedOrigins, OpenStream, OriginRef, StreamOpened, StreamPanels};
 use pegboard_protocol::usage::*;
+use pegboard_protocol::widgets::{FaultList, ReportFaults, Saved, Shelf, Viewing, WriteStorage};
 use pegboard_protocol::{Nothing, Result, parse};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -31,7 +37,8 @@ use crate::access::{devices, sign_in, tokens};
 use crate::board::{self, bridge, notices};
 use crate::mission::{cards, events};
 use crate::runs::{chat, previews};
-use crate::{Caller, Ops, approvals, cron, inbox, models, plugins, sessions, system, usage};
+use crate::{Caller, Ops, approvals, cron, files, inbox, models, plugins, sessions, system, usage};
+use crate::stream;
 
 type Json = Box<RawValue>;
 
@@ -95,7 +102,8 @@ macro_rules! confine {
 
 operations! {
     "health"                 Read      health(Value) -> Value = system::health;
-    "status"                 Read      status(Value) -> Value = system::status;
+    "status"                 Read      status(Value) -> Status = system::status;
+    "system.dropCaches"      Admin     drop_caches(Nothing) -> Value = system::drop_caches;
     "agents.list"            OwnRead   list_agents(Nothing) -> AgentList = models::list_agents;
     "agents.setup.get"       Admin     agent_setup(Nothing) -> AgentSetup = models::setup;
     "agents.setup.discover"  Admin     discover_agents(Nothing) -> OfferList = models::discover;
@@ -109,10 +117,11 @@ operations! {
     "sessions.create"        OwnWrite  create_session(CreateSession) -> SessionSaved = sessions::create;
     "sessions.patch"         OwnWrite  patch_session(PatchSession) -> SessionSaved = sessions::patch;
     "sessions.reset"         Admin     reset_session(ResetSession) -> SessionSaved = sessions::reset;
-    "sessions.delete"        OwnWrite  delete_session(DeleteSession) -> Value = sessions::delete;
+    "sessions.delete"        OwnWrite  delete_session(DeleteSession) -> SessionDeleted = sessions::delete;
 
     "chat.history"           OwnRead   read_transcript(ReadTranscript) -> Transcript = chat::history;
     "chat.preview"           OwnRead   open_preview(PreviewRef) -> PreviewFrame = previews::open;
+    "chat.preview.grant"     Approvals grant_preview(PreviewRef) -> PreviewFrame = crate::runs::live_previews::grant;
     "chat.send"              OwnWrite  send_chat(SendMessage) -> Sent = chat::send;
     "chat.abort"             OwnWrite  abort_chat(Abort) -> Value = chat::abort;
     "sessions.send"          OwnWrite  send_to_session(SendMessage) -> Sent = chat::send_to_existing;
@@ -152,6 +161,21 @@ operations! {
     "board.event"            OwnWrite  note_event(WidgetEvent) -> Value = notices::event;
     "board.prompt.authorize" OwnRead   authorize_prompt(TicketRef) -> Value = notices::authorize_prompt;
     "board.prompt.send"      OwnWrite  send_prompt(SendPrompt) -> Value = notices::send_prompt;
+    "board.storage.get"      OwnRead   read_storage(Shelf) -> Saved = board::storage::get;
+    "board.storage.write"    OwnWrite  write_storage(WriteStorage) -> Value = board::storage::write;
+    "board.viewing"          OwnWrite  note_viewing(Viewing) -> Value = board::faults::viewing;
+    "board.widget.report"    OwnWrite  report_faults(ReportFaults) -> FaultList = board::faults::report;
+    "board.widget.fix"       OwnWrite  ask_to_fix(TicketRef) -> Value = board::faults::ask_to_fix;
+
+    "files.read"             Write     read_file(ReadFile) -> FileContent = files::content::read;
+    "files.share"            Write     share_file(ShareFile) -> SharedFile = files::shares::create;
+    "files.edits"            OwnWrite  list_file_edits(SessionRef) -> FileEdits = files::edits::list;
+
+    "stream.open"            OwnRead   open_stream(OpenStream) -> StreamOpened = stream::open;
+    "stream.panels"          OwnRead   stream_panels(Nothing) -> StreamPanels = stream::panels;
+    "stream.origins.list"    Admin     list_private_origins(Nothing) -> AllowedOrigins = stream::origins;
+    "stream.origins.allow"   Admin     allow_private_origin(OriginRef) -> AllowedOrigins = stream::allow;
+    "stream.origins.revoke"  Admin     revoke_private_origin(OriginRef) -> AllowedOrigins = stream::revoke;
 
     "approvals.list"         Approvals list_approvals(Nothing) -> ApprovalList = approvals::list;
     "approvals.resolve"      Approvals resolve_approval(ResolveApproval) -> Value = approvals::resolve;
@@ -182,6 +206,17 @@ operations! {
     "plugins.install"        Admin     install_plugin(InstallPlugin) -> PluginSaved = plugins::install;
     "plugins.rollback"       Admin     roll_back_plugin(PluginRef) -> PluginSaved = plugins::rollback;
     "plugins.remove"         Admin     remove_plugin(RemovePlugin) -> Value = plugins::remove;
+
+    "mcp.servers.list"       Admin     list_mcp_servers(Nothing) -> McpServerList = crate::mcp_servers::list;
+    "mcp.servers.logs"       Admin     mcp_server_logs(McpServerRef) -> PluginLog = crate::mcp_servers::logs;
+    "mcp.servers.add"        Admin     add_mcp_servers(AddMcpServers) -> McpServerList = crate::mcp_servers::add;
+    "mcp.servers.remove"     Admin     remove_mcp_server(McpServerRef) -> McpServerList = crate::mcp_servers::remove;
+    "mcp.servers.restart"    Admin     restart_mcp_server(McpServerRef) -> McpServerList = crate::mcp_servers::restart;
+
+    "sources.list"           Read      list_sources(Nothing) -> SourceList = crate::sources::list;
+    "sources.attach"         Admin     attach_source(AttachSource) -> Source = crate::sources::attach;
+    "sources.detach"         Admin     detach_source(SourceRef) -> Source = crate::sources::detach;
+    "sources.import"         Admin     import_source(ImportSource) -> ImportReport = crate::sources::import;
 
     "tokens.list"            Admin     list_tokens(Nothing) -> TokenList = tokens::list;
     "tokens.create"          Admin     create_token(CreateToken) -> NewToken = tokens::create;

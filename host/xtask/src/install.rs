@@ -18,7 +18,7 @@ pub fn everything() -> Result<()> {
     wasm_target()?;
     folders_with("**/package-lock.json")?.iter().try_for_each(|folder| npm_packages(folder))?;
     python_tools()?;
-    chromium()
+    browser("chromium", &["chromium", "chromium-browser", "google-chrome"])
 }
 
 /// Where `pegboard plugin build` looks when the default toolchain lacks the target.
@@ -63,19 +63,21 @@ fn once_for(list: &str, stamp: &str, install: impl FnOnce() -> Result<()>) -> Re
     Ok(())
 }
 
-fn chromium() -> Result<()> {
-    let is_there = || {
-        ["chromium", "chromium-browser", "google-chrome"]
-            .iter()
-            .any(|name| at("", name).arg("--version").succeeds())
-    };
+/// Only the slow tests use it.
+pub fn firefox() -> Result<()> {
+    browser("firefox-esr", &["firefox-esr", "firefox"])
+}
+
+/// Installs Debian's package unless one of the programs is there.
+fn browser(package: &str, programs: &[&str]) -> Result<()> {
+    let is_there = || programs.iter().any(|name| at("", name).arg("--version").succeeds());
     if !is_there() && at("", "apt-get --version").succeeds() {
         let sudo = if at("", "id -u").read()?.trim() == "0" { "" } else { "sudo" };
         at("", &format!("{sudo} apt-get update -qq")).run()?;
-        at("", &format!("{sudo} apt-get install -qq -y chromium"))
+        at("", &format!("{sudo} apt-get install -qq -y {package}"))
             .env("DEBIAN_FRONTEND", "noninteractive")
             .run()?;
     }
-    ensure!(is_there(), "the browser tests need Chromium or Chrome on the PATH");
+    ensure!(is_there(), "the browser tests need one of these on the PATH: {}", programs.join(", "));
     Ok(())
 }

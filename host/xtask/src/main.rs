@@ -22,6 +22,7 @@ fn main() -> Result<()> {
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["test"] => checks::all(),
         ["test", "--full"] => {
+            install::firefox()?;
             checks::all().and_then(|()| checks::black_box(".full.mjs")).and_then(|()| bench())
         }
         ["bundle", ref parts @ ..] => bundle::refresh(parts),

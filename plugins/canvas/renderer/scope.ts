@@ -47,6 +47,11 @@ export class Scope {
     return typeof path === "string" ? this.#absolute(path) : undefined;
   }
 
+  /** Tells one drawing of a component from the others that a template makes. */
+  placeOf(id: string): string {
+    return JSON.stringify([id, this.base]);
+  }
+
   value(value: unknown): unknown {
     return orElse(undefined, () => this.#evaluate(value, { mark: this.#mark, budget: { left: BUDGET } }));
   }

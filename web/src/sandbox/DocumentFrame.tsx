@@ -1,54 +1,62 @@
 import { useSignal } from "@preact/signals";
-import { CircleAlert, RotateCw, TriangleAlert, X } from "lucide";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { theme } from "../app/theme";
-import { Placeholder } from "../board/Placeholder";
-import { Button, IconButton } from "../ui/Button";
-import { Icon } from "../ui/Icon";
+import { lazy } from "../ui/lazy";
 import type { Presentation } from "../wire/types";
-import { Link, type Trouble } from "./link";
-import { noteHung, restartHung } from "./recovery";
+import { saveAll } from "./journal";
+import { Link } from "./link";
 
-const TROUBLES: Record<Trouble, [title: string, explanation: string]> = {
-  hung: ["This widget is not responding", "Its script, or that of another widget, is stuck or has crashed."],
-  left: ["This widget left its page", "It tried to go to another address, which widgets may not do."],
-  looping: ["This widget kept reloading", "It reloaded itself again and again, so it was stopped."],
-};
+const FaultView = lazy(async () => (await import("./FaultView")).FaultView);
 
 interface Props {
   title: string;
   url: string | undefined;
   presentation?: Presentation;
   ticket(): Promise<string>;
+  /** For telling the agent of faults, where `ticket` will not do. `null` keeps them to the card. */
+  reportTicket?: (() => Promise<string>) | null;
   onHeight(pixels: number): void;
   reload(): void;
   remove?(): Promise<void>;
 }
 
-/** A widget's sandboxed document. It loads once, however its ticket is renewed afterwards. */
-export function DocumentFrame({ title, url, presentation = "card", ticket, onHeight, reload, remove }: Props) {
+/** A widget's sandboxed document. It starts with all that was stored before it, so it waits for that to be saved. */
+export function DocumentFrame(props: Props) {
+  const saving = useMemo(saveAll, []);
+  const isReady = useSignal(!saving);
+  useLayoutEffect(() => void saving?.then(() => (isReady.value = true)), []);
+  return isReady.value ? <Frame {...props} /> : null;
+}
+
+/** It loads once, however its ticket is renewed afterwards. */
+function Frame({ title, url, presentation = "card", ticket, reportTicket = ticket, onHeight, reload, remove }: Props) {
   const frame = useRef<HTMLIFrameElement>(null);
-  const source = useMemo(() => ({ src: url, name: `${theme.peek()} ${presentation}` }), []);
-  const link = useMemo(() => new Link({ title, ticket, onHeight, onReload: reload }), []);
+  const source = useMemo(() => {
+    const name = `<html data-theme="${theme.peek()}" data-frame="${presentation}">${WIDGET_RUNTIME}`;
+    return { name, src: `${url}&lent=true` };
+  }, []);
+  const heights = useRef({ content: 0, faults: 0 }).current;
+  const measured = (part: keyof typeof heights) => (pixels: number) => {
+    heights[part] = pixels;
+    if (heights.content) onHeight(heights.content + heights.faults);
+  };
+  const link = useMemo(
+    () =>
+      new Link({
+        title,
+        ticket,
+        reportTicket: reportTicket ?? undefined,
+        onHeight: measured("content"),
+        onReload: reload,
+      }),
+    [],
+  );
   useLayoutEffect(() => link.attach(frame.current as HTMLIFrameElement), []);
 
   const trouble = link.trouble.value;
-  const dropped = useSignal(false);
-  useLayoutEffect(() => {
-    if (trouble === "hung") return noteHung({ drop: () => (dropped.value = true), reload });
-  }, [trouble]);
-  if (dropped.value) {
-    return (
-      <div class="widget-cover" role="status">
-        <Placeholder icon={RotateCw} title="Restarting…" />
-      </div>
-    );
-  }
-
-  const failure = link.error.value;
   return (
     <>
-      {trouble !== "looping" && (
+      {(!trouble || trouble === "hung" || trouble === "left") && (
         <iframe
           ref={frame}
           title={title}
@@ -58,23 +66,14 @@ export function DocumentFrame({ title, url, presentation = "card", ticket, onHei
           {...source}
         />
       )}
-      {failure && (
-        <div class="widget-error row" role="alert">
-          <Icon of={CircleAlert} />
-          <p class="grow">
-            {failure.line ? `Line ${failure.line}: ` : ""}
-            {failure.error}
-          </p>
-          <IconButton icon={X} label="Dismiss the error" onClick={() => (link.error.value = undefined)} />
-        </div>
-      )}
-      {trouble && (
-        <div class="widget-cover" role="alert">
-          <Placeholder icon={TriangleAlert} tone="warn" title={TROUBLES[trouble][0]} text={TROUBLES[trouble][1]}>
-            <Button onClick={() => (trouble === "hung" ? restartHung() : reload())}>Reload</Button>
-            {remove && <Button onClick={() => restartHung(remove())}>Remove</Button>}
-          </Placeholder>
-        </div>
+      {(trouble || link.faults.list.value.length > 0) && (
+        <FaultView
+          faults={link.faults}
+          trouble={trouble}
+          onHeight={measured("faults")}
+          reload={reload}
+          remove={remove}
+        />
       )}
     </>
   );

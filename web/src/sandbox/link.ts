@@ -2,15 +2,21 @@
 import { signal } from "@preact/signals";
 import { theme } from "../app/theme";
 import { type FromWidget, PORT_OFFER, type Request, type ToWidget } from "../widget/messages";
+import { on } from "../wire/connection";
 import { every } from "../wire/live";
+import type { Fault } from "../wire/types";
+import { Faults } from "./faults";
 import { watchFeed } from "./feeds";
-import { reloadsInLoop } from "./recovery";
+import { noteHung, reloadsInLoop } from "./recovery";
 import { type Asker, answer } from "./requests";
+import { StorageLink } from "./storage";
 
 /** `hung` may pass by itself, and the others last until the widget is reloaded. */
-export type Trouble = "hung" | "left" | "looping";
+export type Trouble = "hung" | "restarting" | "stopped" | "left" | "looping";
 
 interface Owner extends Omit<Asker, "hasGesture"> {
+  /** The ticket with which to tell the agent of faults, if it should hear of them. */
+  reportTicket: (() => Promise<string>) | undefined;
   onHeight(pixels: number): void;
   /** The document has reloaded itself, and needs a new frame to get a new bridge. */
   onReload(): void;
@@ -19,36 +25,36 @@ interface Owner extends Omit<Asker, "hasGesture"> {
 const PING_MS = 1000;
 /** Counted in pings rather than in time, so that a sleeping laptop does not look like a hung widget. */
 const PINGS_BEFORE_HUNG = 6;
-const PINGS_BEFORE_UNSERVED = 3;
+/** A document that only reloads has offered a new bridge by then. */
+const PINGS_BEFORE_GONE = 3;
 const UNSERVED = "This widget did not load. If a proxy is in between, it must forward /__openclaw__/board/.";
 const GESTURE_DELAY_MS = 500;
 const GESTURE_POLL_MS = 20;
 const MOST_SUBSCRIPTIONS = 64;
 /** Every widget shares the page's one socket. */
 const MOST_REQUESTS = 16;
-const MOST_ERRORS = 3;
-/** The pixels that an error takes below the frame. */
-const ERROR_HEIGHT = 50;
-const LONGEST_ERROR = 300;
 
 export class Link {
   readonly trouble = signal<Trouble>();
-  /** The first error, until it is dismissed. */
-  readonly error = signal<{ error: string; line?: number }>();
+  readonly faults: Faults;
   readonly loaded = signal(false);
   #owner: Owner;
   #frame: HTMLIFrameElement | undefined;
   #ports: readonly MessagePort[] = [];
   #subscriptions = new Map<number, () => void>();
-  #errors = new Set<string>();
+  #storage = new StorageLink((message) => this.#send(message));
+  #busySince: number | undefined;
+  #forgetHang: (() => void) | undefined;
   #unanswered = 0;
   #requests = 0;
   /** The subscriptions whose next read waits for a request to end. */
   #waiting = new Map<number, () => void>();
   #hasReloaded = false;
+  #isClosed = false;
 
   constructor(owner: Owner) {
     this.#owner = owner;
+    this.faults = new Faults(owner.reportTicket);
   }
 
   /** Returns a function that ends the link. */
@@ -56,10 +62,16 @@ export class Link {
     this.#frame = frame;
     addEventListener("message", this.#onOffer);
     frame.addEventListener("load", this.#onLoad);
-    const stops = [every(PING_MS, () => this.#ping()), theme.subscribe(() => this.#describeHost())];
+    const stops = [
+      every(PING_MS, () => this.#ping()),
+      theme.subscribe(() => this.#describeHost()),
+      on("resync", () => this.faults.repeat()),
+      ...this.#storage.follow(),
+    ];
     return () => {
       removeEventListener("message", this.#onOffer);
       for (const stop of stops) stop();
+      this.#forgetHang?.();
       this.#close();
     };
   }
@@ -72,10 +84,11 @@ export class Link {
 
   #onOffer = ({ source, data, ports }: MessageEvent) => {
     const [fromWidget, toWidget] = ports;
-    if (source !== this.#frame?.contentWindow || data?.type !== PORT_OFFER || !fromWidget || !toWidget) return;
-    if (this.#ports.length > 0 || this.trouble.value === "left") return this.#reload();
+    if (source !== this.#frame?.contentWindow || data?.type !== PORT_OFFER) return;
+    if (!fromWidget || !toWidget || this.#ports.length > 0 || this.trouble.value === "left") return this.#reload();
     this.#ports = ports;
     fromWidget.onmessage = (event) => this.#hear(event.data);
+    this.#storage.open(data.shelf, data.revision);
     this.#describeHost();
     this.#hear({ type: "pong" });
   };
@@ -85,17 +98,28 @@ export class Link {
     if (this.#hasReloaded) return;
     this.#hasReloaded = true;
     this.#close();
-    if (reloadsInLoop(this.#frame?.src ?? "")) this.trouble.value = "looping";
-    else this.#owner.onReload();
+    if (!reloadsInLoop(this.#frame?.src ?? "")) return this.#owner.onReload();
+    this.trouble.value = "looping";
+    this.faults.add({ kind: "hung", message: "It reloaded itself again and again, so it was stopped." });
   }
 
   #leave() {
+    if (this.#isClosed) return;
     this.#close();
-    if (this.trouble.value !== "looping") this.trouble.value = "left";
+    this.#unanswered = 0;
+    this.trouble.value = "left";
   }
 
+  #stop(fault: Fault) {
+    this.#close();
+    this.faults.add(fault);
+    this.trouble.value = "stopped";
+  }
+
+  /** The port that the page listens to stays open, for what the document stores as it goes. */
   #close() {
-    for (const port of this.#ports) port.close();
+    this.#isClosed = true;
+    this.#ports[1]?.close();
     for (const stop of this.#subscriptions.values()) stop();
     this.#subscriptions.clear();
     this.#waiting.clear();
@@ -110,15 +134,33 @@ export class Link {
   }
 
   #ping() {
-    if (this.trouble.value) return;
+    const trouble = this.trouble.value;
     this.#unanswered++;
+    if (trouble === "left" && this.#unanswered === PINGS_BEFORE_GONE && !this.#hasReloaded) {
+      this.faults.add({ kind: "blocked", message: "It tried to go to another address, which widgets may not do." });
+      this.faults.settle();
+    }
+    if (trouble) return;
     if (this.loaded.value && this.#ports.length === 0) {
       // Whatever came instead stays in view, since it may be the gateway's explanation.
-      if (this.#unanswered === PINGS_BEFORE_UNSERVED) this.error.value = { error: UNSERVED };
+      if (this.#unanswered === PINGS_BEFORE_GONE) this.faults.add({ kind: "error", message: UNSERVED });
     } else if (this.#unanswered > PINGS_BEFORE_HUNG) {
-      this.trouble.value = "hung";
+      this.#hang();
     }
     this.#send({ type: "ping" });
+  }
+
+  #hang() {
+    this.trouble.value = "hung";
+    this.#forgetHang = noteHung({
+      busySince: this.#busySince,
+      blame: () => this.#stop({ kind: "hung", message: "Its script got stuck or crashed, so it was stopped." }),
+      drop: () => {
+        this.#close();
+        this.trouble.value = "restarting";
+      },
+      reload: this.#owner.onReload,
+    });
   }
 
   /** News of a click comes by way of the browser's own process, so the widget's message can overtake it. */
@@ -153,8 +195,21 @@ export class Link {
   }
 
   #hear(message: FromWidget) {
+    if (this.#isClosed && message.type !== "store") return;
     switch (message.type) {
+      case "store":
+        this.#storage.write(message.seq, message.changes, ({ message }) =>
+          this.faults.add({ kind: "error", message: `localStorage was not saved: ${message}` }),
+        );
+        break;
+      case "busy":
+        this.#busySince = message.since;
+        break;
+      case "settled":
+        this.faults.settle();
+        break;
       case "pong":
+        this.#forgetHang?.();
         this.#unanswered = 0;
         this.trouble.value = undefined;
         break;
@@ -162,14 +217,14 @@ export class Link {
         this.#leave();
         break;
       case "size":
-        if (Number.isFinite(message.height))
-          this.#owner.onHeight(message.height + (this.error.value ? ERROR_HEIGHT : 0));
+        if (Number.isFinite(message.height)) this.#owner.onHeight(message.height);
         break;
       case "open":
         this.#open(message.url);
         break;
-      case "error":
-        this.#reportError(String(message.message).slice(0, LONGEST_ERROR), message.line);
+      case "fault":
+        if (message.fault.kind === "hung") this.#stop(message.fault);
+        else this.faults.add(message.fault);
         break;
       case "request":
         this.#ask(message.request).then(
@@ -197,13 +252,5 @@ export class Link {
       return this.#ask(request);
     };
     this.#subscriptions.set(id, watchFeed(request.subject, read, deliver));
-  }
-
-  #reportError(error: string, line: number | undefined) {
-    if (this.#errors.has(error) || this.#errors.size >= MOST_ERRORS) return;
-    this.#errors.add(error);
-    this.error.value ??= { error, line };
-    // The card shows it even if the agent cannot be told.
-    answer({ method: "state.emit", subject: "", json: JSON.stringify({ error, line }) }, this.#asker).catch(() => {});
   }
 }

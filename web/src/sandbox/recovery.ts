@@ -4,22 +4,42 @@
 /** Long enough for the browser to end a process that has no frames left. */
 const PROCESS_EXIT_MS = 1500;
 
+/** Long enough for every frame of the process to have been found hung. */
+const GATHERING_MS = 1500;
+
 interface Stuck {
+  /** When its document took the process's one thread, if it has not let go. */
+  busySince: number | undefined;
+  /** Takes the frame away for good, as the one at fault. */
+  blame(): void;
   drop(): void;
   reload(): void;
 }
 
 const stuck = new Set<Stuck>();
+let verdict: number | undefined;
 
 /** Returns a function that forgets the frame. */
 export function noteHung(frame: Stuck) {
   stuck.add(frame);
+  clearTimeout(verdict);
+  verdict = setTimeout(stopCulprit, GATHERING_MS);
   return () => void stuck.delete(frame);
+}
+
+/** The last to take the thread still has it. If none says so, the person decides. */
+function stopCulprit() {
+  const [culprit] = [...stuck].sort((a, b) => (b.busySince ?? 0) - (a.busySince ?? 0));
+  if (!culprit?.busySince) return;
+  stuck.delete(culprit);
+  culprit.blame();
+  restartHung();
 }
 
 /** Restarts the hung frames, once `first` is done. */
 export async function restartHung(first?: Promise<void>) {
   const frames = [...stuck];
+  stuck.clear();
   for (const frame of frames) frame.drop();
   await first;
   setTimeout(() => {

@@ -1,7 +1,10 @@
 // Runs first in every widget. Globals are read once, here: a widget may well declare its own `URL` or `Error`.
 import { hasGesture, listen, send } from "./channel";
+import "./faults";
 import { reportHeight } from "./height";
 import type { Request } from "./messages";
+import { catchUp } from "./storage";
+import "./watchdog";
 
 type Answered = (result: unknown, error?: Error) => void;
 
@@ -12,15 +15,6 @@ const root = document.documentElement;
 const waiting = new Map<number, Answered>();
 let lastId = 0;
 let baseUrl: string | null = null;
-
-// The frame's name is the only thing that the page can say before the first paint.
-[root.dataset.theme, root.dataset.frame] = window.name.split(" ");
-window.name = "";
-
-// No content security policy covers WebRTC.
-for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "RTCIceTransport", "RTCDataChannel"]) {
-  Reflect.deleteProperty(window, name);
-}
 
 function encode(method: Request["method"], subject: string, value?: unknown): Request {
   return { method, subject: toText(subject), json: stringify(value) };
@@ -78,6 +72,8 @@ Object.assign(window, { openclaw, sendPrompt });
 listen((message) => {
   if (message.type === "ping") {
     send({ type: "pong" });
+  } else if (message.type === "stored") {
+    catchUp(message.seq, message.items);
   } else if (message.type === "answer") {
     waiting.get(message.id)?.(message.result, message.error === undefined ? undefined : new NativeError(message.error));
   } else {
@@ -94,18 +90,6 @@ addEventListener("click", (event) => {
   if (url === undefined || url.startsWith("#") || event.defaultPrevented) return;
   event.preventDefault();
   if (event.isTrusted && hasGesture()) send({ type: "open", url });
-});
-
-addEventListener("error", ({ message, lineno, filename }) => {
-  if (message.startsWith("ResizeObserver loop")) return;
-  send({ type: "error", message, line: filename.includes(location.pathname) ? lineno : undefined });
-});
-
-addEventListener("unhandledrejection", ({ reason }) => {
-  // An error that the bridge made is thrown from the wrapper, which is not the author's line 1.
-  const line = +(/:(\d+):\d+\)?$/m.exec(reason?.stack)?.[1] ?? 0);
-  const inDocument = line > 1 && reason.stack.includes(location.pathname);
-  send({ type: "error", message: `Unhandled rejection: ${toText(reason)}`, line: inDocument ? line : undefined });
 });
 
 addEventListener("pagehide", () => send({ type: "leaving" }));

@@ -1,10 +1,12 @@
 // What the page and the script inside a widget say to each other.
+import type { Fault } from "../wire/types";
 
 export type ThemeMode = "light" | "dark";
 
 /**
  * The one window message, sent before any of the widget's own code runs. It carries two ports, one for each direction:
  * a port that receives is exposed to that code as `window.event.target`, so the page listens only to the other.
+ * It also names the document's shelf and that shelf's revision.
  */
 export const PORT_OFFER = "openclaw:widget-bridge-port-offer";
 
@@ -23,7 +25,13 @@ export type FromWidget =
   | { type: "unsubscribe"; id: number }
   | { type: "size"; height: number }
   | { type: "open"; url: string }
-  | { type: "error"; message: string; line?: number }
+  | { type: "fault"; fault: Fault }
+  /** It has loaded, and has had a moment to fail. */
+  | { type: "settled" }
+  /** It has had the widgets' thread since then, or has let go of it. */
+  | { type: "busy"; since?: number }
+  /** All that is not known to be saved, as JSON. */
+  | { type: "store"; seq: number; changes: string }
   | { type: "pong" }
   | { type: "leaving" };
 
@@ -31,4 +39,5 @@ export type ToWidget =
   /** A request gets one answer, and a subscription any number. */
   | { type: "answer"; id: number; result?: unknown; error?: string }
   | { type: "host"; theme: ThemeMode; baseUrl: string }
+  | { type: "stored"; seq: number; items?: Record<string, string> }
   | { type: "ping" };

@@ -2,28 +2,41 @@
 
 pub(crate) mod cache;
 mod content;
+mod embed;
+mod copies;
+mod differences;
+pub mod faults;
 pub mod grants;
 mod history;
 mod layout;
 pub mod names;
 mod origins;
+mod past;
 mod put;
 pub mod reach;
 mod records;
+mod refusals;
 pub mod report;
+mod revert;
+pub mod storage;
 #[cfg(test)]
 mod tests;
+mod undo;
 pub mod waiting;
 
 use std::sync::Arc;
 
 pub use content::{Content, Owner, Prepared, Site};
-pub use history::revisions;
+pub use copies::Trust;
+pub use embed::Embed;
 pub use layout::describe;
 pub use origins::{forget_accepted, has_accepted};
 
 use pegboard_protocol::board::{ChatDock, HeightMode, Presentation};
 pub use put::{Put, PutOutcome, dimensions};
+pub use past::Past;
+pub use refusals::by_a_person;
+pub use undo::Step;
 pub use records::{Edit, document};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +47,10 @@ pub const MAX_TABS: usize = 48;
 pub const MAX_OPS: usize = 256;
 /// For HTML and for the source of a registered kind.
 pub const MAX_DOCUMENT_BYTES: usize = 256 * 1024;
+/// The field of a plugin's props that may be large. It is stored and granted with them, but is in no snapshot.
+pub const DATA_FIELD: &str = "$data";
+/// For props together with that field.
+pub const MAX_DATA_BYTES: usize = 3 * 1024 * 1024;
 /// For props, event payloads and the parameters of feeds and actions.
 pub const MAX_JSON_BYTES: usize = 8 * 1024;
 
@@ -72,6 +89,10 @@ pub struct Widget {
     pub revision: u32,
     /// The board's revision when this content was put or its grant was taken back, which no other widget of the board shares.
     pub put_at: u32,
+    /// The board's revision when it was added. Updates keep it, and so does coming back from the history.
+    pub born: u32,
+    /// The board's revision when these bytes and this declaration were first put. It comes back with them.
+    pub edition: u32,
     pub instance: String,
     pub presentation: Option<Presentation>,
     pub height_mode: Option<HeightMode>,

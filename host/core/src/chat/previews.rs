@@ -1,10 +1,10 @@
-//! Widgets that are shown in a chat. They hold no grant, and pinning one copies it.
+//! Widgets that are shown in a chat. Only those that host an app hold a grant, and pinning one copies it.
 
 use pegboard_protocol::Error;
 use pegboard_protocol::frame::to_json;
 use rusqlite::{Connection, OptionalExtension, ToSql, params};
 
-use crate::board::Owner;
+use crate::board::{Owner, Widget};
 use crate::session::SessionKey;
 use crate::store::from_json;
 use crate::{Stored, Tx};
@@ -33,12 +33,32 @@ pub fn add(tx: &Tx, session: i64, title: &str, owner: &Owner, body: &str) -> Sto
     Ok(doc_id)
 }
 
+pub fn set_widget(tx: &Tx, doc_id: &str, widget: &Widget) -> Stored<()> {
+    tx.prepare_cached("UPDATE previews SET widget = ? WHERE doc_id = ?")?.execute([&to_json(widget), doc_id])?;
+    Ok(())
+}
+
+/// The widget that a preview acts as, if any, and its session. Its `document` is the preview's negated id.
+pub fn widget(db: &Connection, id: i64) -> Stored<Option<(i64, Widget)>> {
+    let row: Option<(i64, String)> = db
+        .prepare_cached("SELECT session, widget FROM previews WHERE id = ? AND widget IS NOT NULL")?
+        .query_row([id], |row| row.try_into())
+        .optional()?;
+    let Some((session, widget)) = row else { return Ok(None) };
+    let mut widget: Widget = from_json(&widget)?;
+    widget.content.document = -id;
+    Ok(Some((session, widget)))
+}
+
 pub fn by_doc_id(db: &Connection, doc_id: &str) -> Stored<Preview> {
     get(db, "doc_id", doc_id)
 }
 
 pub fn session_of(db: &Connection, doc_id: &str) -> Stored<SessionKey> {
-    let id = by_doc_id(db, doc_id)?.id;
+    session_by_id(db, by_doc_id(db, doc_id)?.id)
+}
+
+pub fn session_by_id(db: &Connection, id: i64) -> Stored<SessionKey> {
     let key: String = db
         .prepare_cached("SELECT key FROM sessions WHERE id = (SELECT session FROM previews WHERE id = ?)")?
         .query_row([id], |row| row.get(0))?;

@@ -2,6 +2,7 @@
 
 use pegboard_core::board;
 use pegboard_protocol::Result;
+use pegboard_protocol::widgets::StorageSeed;
 
 use super::tickets::Holder;
 use crate::Ops;
@@ -11,6 +12,10 @@ pub enum Frame {
     Document {
         html: String,
         origins: Vec<String>,
+        /// A preview keeps nothing.
+        storage: Option<StorageSeed>,
+        /// If it hosts an app, what else it may reach.
+        embed: Option<board::Embed>,
     },
     Site {
         url: String,
@@ -37,11 +42,20 @@ impl Ops {
             None => source,
         };
         let origins = widget.granted().map(|grant| grant.declared.net_origins.clone()).unwrap_or_default();
-        Ok(Frame::Document { html, origins })
+        Ok(Frame::Document {
+            html,
+            origins,
+            storage: Some(self.storage_seed(&holder)?),
+            embed: widget.embed_now(),
+        })
     }
 
     pub(super) async fn source_of(&self, holder: &Holder) -> Result<String> {
         let widget = holder.widget.clone();
+        if widget.content.document < 0 {
+            let preview = move |db: &_| pegboard_core::chat::previews::by_id(db, -widget.content.document);
+            return Ok(self.store.read(preview).await?.body);
+        }
         self.store.read(move |db| board::document(db, &widget.content)).await
     }
 }

@@ -1,14 +1,16 @@
 import { isWebLink, sendNotice, sendPrompt } from "../bridge";
 import { isFields, mapValues } from "../wire";
 import { checksOf } from "./field";
+import { Glyph } from "./icon";
 import { Node, type Props } from "./node";
-
-const SENT_SHOWN_MS = 2000;
 
 async function act({ of, scope }: Props) {
   const event = of.action?.event;
   if (!event) return;
-  const { page, drawing, sendsData, data, status } = scope.surface;
+  const { page, drawing, sendsData, data, status, memory } = scope.surface;
+  const button = scope.placeOf(of.id);
+  // A double click sends once.
+  if (status.value?.button === button && status.value.state === "sending") return;
   // The agent sees only the start of a long notice, so the name and the values come first.
   const action = {
     name: event.name,
@@ -19,15 +21,13 @@ async function act({ of, scope }: Props) {
     timestamp: new Date().toISOString(),
   };
   const send = page.granted.tools.includes("prompt") ? sendPrompt : sendNotice;
+  status.value = { button, text: "Sending…", state: "sending" };
   try {
     await send(action, sendsData ? data.get("/") : undefined);
-    const sent = { text: "Sent" };
-    status.value = sent;
-    setTimeout(() => {
-      if (status.value === sent) status.value = undefined;
-    }, SENT_SHOWN_MS);
+    memory.markSent();
+    status.value = { button, text: send === sendPrompt ? "Sent to the agent" : "Sent", state: "sent" };
   } catch (error) {
-    status.value = { text: `Not sent: ${error instanceof Error ? error.message : error}`, failed: true };
+    status.value = { button, text: `Not sent: ${error instanceof Error ? error.message : error}`, state: "failed" };
   }
 }
 
@@ -37,6 +37,8 @@ export function Button(props: Props) {
   const result = scope.value(of.action?.functionCall);
   const url = isFields(result) ? String(result.opens) : undefined;
   const disabled = failure !== undefined || (url !== undefined && !isWebLink(url));
+  const last = scope.surface.status.value;
+  const status = last?.button === scope.placeOf(of.id) ? last : undefined;
   const content = <Node id={of.child} scope={scope} />;
   return (
     <div {...box}>
@@ -50,6 +52,10 @@ export function Button(props: Props) {
         </button>
       )}
       {failure && <small>{failure}</small>}
+      <output class="a2-status" data-state={status?.state}>
+        {status?.state === "sent" && <Glyph name="check" />}
+        {status?.text}
+      </output>
     </div>
   );
 }

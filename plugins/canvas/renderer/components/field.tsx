@@ -9,12 +9,12 @@ export function checksOf(of: Component): Check[] {
 }
 
 export function useField({ of, scope, aria }: Props) {
-  // An input whose value is not a binding keeps what is entered to itself.
-  const [entered, setEntered] = useState<unknown>();
   const [touched, setTouched] = useState(false);
   const errorId = useId();
   const path = scope.pathOf(of.value);
-  const value = entered ?? scope.value(of.value);
+  // An input whose value is not a binding keeps what is entered to itself.
+  const place = path ?? scope.placeOf(of.id);
+  const value = (path ? undefined : scope.surface.unbound.value[place]) ?? scope.value(of.value);
 
   const pattern = of.validationRegexp;
   const condition = { call: "regex", args: { value: toText(value), pattern } };
@@ -30,8 +30,7 @@ export function useField({ of, scope, aria }: Props) {
     label: scope.text(of.label),
     set(next: unknown) {
       setTouched(true);
-      if (path) scope.surface.write(path, next);
-      else setEntered(next);
+      scope.surface.enter(place, next, of.variant === "obscured");
     },
     control: {
       ...aria,

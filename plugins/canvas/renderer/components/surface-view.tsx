@@ -16,16 +16,6 @@ export function SurfaceView({ surface }: { surface: Surface }) {
       {surface.drawing.roots.map((id) => (
         <Node key={id} id={id} scope={scope} />
       ))}
-      <Status surface={surface} />
     </section>
-  );
-}
-
-function Status({ surface }: { surface: Surface }) {
-  const status = surface.status.value;
-  return (
-    <output class="a2-status" data-failed={status?.failed}>
-      {status?.text}
-    </output>
   );
 }
