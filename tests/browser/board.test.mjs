@@ -1,7 +1,7 @@
 // The grid, tabs, heights and native reports.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { board, card, inside, openBoard, until, widgetFrame } from "../support/browser.mjs";
+import { board, card, inside, until, widgetFrame } from "../support/browser.mjs";
 import { answerDialog, boxOf, button, choose, report, setStage } from "./stage.mjs";
 
 const stage = setStage();
@@ -58,8 +58,11 @@ test("dragging, the keyboard and presets are saved, with who did it", async () =
   await choose(page, "Options for a", "Auto height");
   await size(8, 6, "auto");
 
-  await button(page, "Board history").click();
-  assert.match(await page.getByRole("complementary").getByRole("listitem").first().textContent(), /Resized a.*person/);
+  await choose(page, "Task options", "Board history");
+  assert.match(
+    await page.getByRole("complementary", { name: "Board history" }).getByRole("listitem").first().textContent(),
+    /Resized a.*person/,
+  );
 });
 
 test("no rearranging loses a widget's text, focus or scroll position", async () => {
@@ -90,7 +93,7 @@ test("no rearranging loses a widget's text, focus or scroll position", async () 
   await inside(page, "notes").getByText("Second revision").waitFor();
 });
 
-test("tabs are made, renamed and deleted, and load only when visited", async () => {
+test("tabs are made, renamed, reordered and deleted, and load only when visited", async () => {
   const { page, put, saved } = await stage.show({ first: "first" });
   await button(page, "New tab").click();
   await page.getByRole("dialog").getByRole("textbox").fill("Q3 plans");
@@ -101,15 +104,135 @@ test("tabs are made, renamed and deleted, and load only when visited", async () 
   await page.getByRole("dialog").getByRole("textbox").fill("Plans");
   await answerDialog(page, "Rename");
 
+  await page.getByRole("tab", { name: "Main" }).click();
   await page.reload();
   await widgetFrame(page, "first");
   assert.equal(await card(page, "second").count(), 0);
   await page.getByRole("tab", { name: "Main" }).press("ArrowRight");
   await page.getByRole("tab", { name: "Plans", selected: true }).waitFor();
   await inside(page, "second").getByText("second").waitFor();
+
+  const order = (titles) =>
+    until(async () => (await page.locator(".tabs [role=tab]").allTextContents()).join() === titles);
+  await choose(page, "Tab options", "Move left");
+  await order("Plans,Main");
+  await page.getByRole("tab", { name: "Plans" }).dragTo(page.getByRole("tab", { name: "Main" }));
+  await order("Main,Plans");
   await button(page, "Tab options").click();
   await page.getByRole("menuitem", { name: "Delete tab" }).click();
   await until(async () => (await saved("second")).tabId === "main");
+});
+
+test("a visited tab stays loaded and current out of sight, until its widgets are removed", async () => {
+  const { page, put, update } = await stage.show({ notes: NOTES, news: "old" });
+  await inside(page, "notes").getByLabel("Notes").fill("draft");
+  const frame = await widgetFrame(page, "notes");
+  await update({ kind: "tab_create", tabId: "other", title: "Other" });
+  await page.getByRole("tab", { name: "Other" }).click();
+  await put("news", "fresh");
+  await inside(page, "news").getByText("fresh").waitFor({ state: "attached" });
+  await page.getByRole("tab", { name: "Main" }).click();
+  assert.equal(await inside(page, "notes").getByLabel("Notes").inputValue(), "draft");
+  await page.getByRole("tab", { name: "Other" }).click();
+  await update({ kind: "widget_remove", name: "notes" }, { kind: "tab_delete", tabId: "main" });
+  await until(() => frame.isDetached());
+});
+
+test("a finger moves and resizes widgets at 390 px, which keeps their saved widths", async () => {
+  const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+  const { page, saved } = await stage.show({ a: fixed("a", "sm"), b: fixed("b", "sm") }, phone);
+  const screen = await page.context().newCDPSession(page);
+  const swipe = async (name, dy) => {
+    const { x, y, width, height } = await button(page, name).boundingBox();
+    const at = (part) => [{ x: x + width / 2, y: y + height / 2 + dy * part }];
+    await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: at(0) });
+    for (const part of [0.3, 0.6, 1]) {
+      await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: at(part) });
+    }
+    await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  };
+  await swipe("Resize b", 72);
+  await until(async () => (await saved("b")).sizeH === 4);
+  assert.equal((await saved("b")).sizeW, 3);
+  await swipe("Move b", -216);
+  await until(async () => (await saved("b")).position === 0);
+  await button(page, "Undo").tap();
+  await until(async () => (await saved("b")).position === 1);
+});
+
+test("a lone full-width widget fills the focused dashboard, with its controls in the task's menu", async () => {
+  const lone = { html: NOTES, title: "Plan", placement: { size: "full" }, declared: { tools: ["health"] } };
+  const { page, put } = await stage.show({ lone });
+  await button(card(page, "lone"), "Allow").click();
+  const frame = await widgetFrame(page, "lone");
+  await inside(page, "lone").getByLabel("Notes").fill("draft");
+  const border = () =>
+    card(page, "lone")
+      .locator(".widget")
+      .evaluate((it) => getComputedStyle(it).borderLeftWidth);
+  const padding = async () => (await widgetFrame(page, "lone")).evaluate("getComputedStyle(document.body).paddingLeft");
+  const hasControlsInMenu = async () => {
+    assert.equal(await card(page, "lone").locator("header").count(), 0);
+    await button(page, "Task options").click();
+    for (const name of [/Plan/, /Auto height/, /Read the gateway's health/, /Revoke access/]) {
+      await page.getByRole("menu").getByText(name).waitFor();
+    }
+    await page.keyboard.press("Escape");
+  };
+  const fills = async () => {
+    const [cell, pane] = [await boxOf(page, "lone"), await page.locator(".board-pane").boundingBox()];
+    return ["x", "y", "width", "height"].every((side) => Math.abs(cell[side] - pane[side]) < 1);
+  };
+  await hasControlsInMenu();
+  assert.equal(await border(), "1px");
+
+  await button(page, "Focus").click();
+  await until(fills);
+  await hasControlsInMenu();
+  assert.deepEqual([await border(), await padding()], ["0px", "16px"]);
+  assert.equal(await card(page, "lone").getByRole("button").count(), 0);
+  await page.setViewportSize({ width: 1100, height: 700 });
+  await until(fills);
+
+  await put("second", "second");
+  await button(page, "Options for Plan").waitFor();
+  assert.deepEqual([await border(), await fills()], ["1px", false]);
+  await choose(page, "Options for second", "Remove");
+  await until(fills);
+  await button(page, "Restore split").click();
+  await until(async () => (await border()) === "1px");
+  assert.equal(await frame.evaluate("document.querySelector('input').value"), "draft");
+
+  await button(page, "Focus").click();
+  await put("lone", { html: "<p>Edge to edge</p>", presentation: "full-bleed" });
+  await inside(page, "lone").getByText("Edge to edge").waitFor();
+  assert.equal(await padding(), "0px");
+  assert.deepEqual(await card(page, "lone").locator("iframe").boundingBox(), await boxOf(page, "lone"));
+});
+
+test("reports fit their content, no hole stays between widgets, and no title covers content", async () => {
+  const rows = Array.from({ length: 16 }, (_, index) => [`Row ${index}`]);
+  const { page } = await stage.show({
+    short: report({ type: "text", text: "Short" }),
+    long: report({ type: "table", columns: ["Rows"], rows }),
+    wide: { ...report({ type: "text", text: "Wide" }), placement: { size: "full" } },
+    bare: { html: "bare", presentation: "frameless" },
+  });
+  await widgetFrame(page, "bare");
+  await until(() =>
+    card(page, "long")
+      .locator(".native")
+      .evaluate((it) => it.scrollHeight === it.clientHeight),
+  );
+  const [short, long, wide] = await Promise.all(["short", "long", "wide"].map((name) => boxOf(page, name)));
+  assert.ok(wide.height < 120 && long.height > 500);
+  assert.deepEqual([wide.y - short.y - short.height, wide.y - long.y - long.height], [16, 16]);
+
+  await card(page, "bare").hover();
+  const [title, content] = await Promise.all(
+    ["header", "iframe"].map((part) => card(page, "bare").locator(part).boundingBox()),
+  );
+  assert.ok(title.y + title.height <= content.y);
 });
 
 test("automatic height follows content both ways", async () => {
@@ -150,22 +273,12 @@ test("content sized by its frame settles, also after filling the screen", async 
     await put(name, { html, placement: { size: "full" } });
     const before = await steadyHeight(name);
     assert.ok(before > 250 && before < 900, `${name} is ${before}px tall`);
-    await button(page, "Expand").click();
+    await button(page, "Focus").click();
     await steadyHeight(name);
     await button(page, "Restore split").click();
     assert.equal(await steadyHeight(name), before, name);
     await update({ kind: "widget_remove", name });
   }
-});
-
-test("a session opens in its default presentation", async () => {
-  const { page, key } = await stage.show({ a: "a" });
-  await button(page, "Expand").click();
-  await choose(page, "Session options", "Use current view as default");
-  await until(async () => (await stage.gateway.call("sessions.describe", { key })).session.boardPresentation);
-  const other = await openBoard(stage.browser, stage.gateway, key);
-  await button(other, "Restore split").waitFor();
-  assert.equal(await other.getByRole("navigation").count(), 0);
 });
 
 test("a report's text stays text", async () => {
@@ -182,7 +295,7 @@ test("a report's text stays text", async () => {
   assert.equal(await card(page, "report").locator("img, b").count(), 0);
 });
 
-test("charts keep every mark in view and their labels apart, whatever the values", async () => {
+test("charts keep every mark in view and their labels apart and under their points, whatever the values", async () => {
   const series = {
     single: [5],
     zeros: [0, 0, 0],
@@ -211,6 +324,13 @@ test("charts keep every mark in view and their labels apart, whatever the values
           "not a number": /NaN|Infinity/.test(svg.innerHTML),
           "out of view": boxes(".bar, .line, text").some(outside),
           "no labels": labels.length === 0,
+          "a label is off its point": [...svg.querySelectorAll(".label")].some((label) => {
+            const { left, right } = label.getBoundingClientRect();
+            const index = Number.parseInt(label.textContent, 10);
+            const bar = boxes(".bar")[index];
+            const x = bar ? (bar.left + bar.right) / 2 : frame.left + svg.querySelector(".line").points[index].x;
+            return Math.abs((left + right) / 2 - x) > 1;
+          }),
           "labels overlap": labels.slice(1).some((box, index) => box.left < labels[index].right),
         };
         return Object.keys(checks)

@@ -5,6 +5,7 @@ use pegboard_core::board::{Layout, Owner, dimensions, report};
 use pegboard_core::text::quoted;
 use pegboard_ops::ToolCall;
 use pegboard_protocol::board::{ChatDock, HeightMode, Snapshot, ViewCommand};
+use pegboard_protocol::board_history::{RevisionRef, UndoChange};
 use pegboard_protocol::board_requests::{BoardRef, Content, Op, Placement, PutWidget, Size, UpdateBoard};
 use pegboard_protocol::sessions::{BoardFace, BoardPresentation, PatchSession};
 use pegboard_protocol::{Error, Result, parse_value, require};
@@ -19,6 +20,7 @@ pub const NAME: &str = "dashboard";
 #[serde(rename_all = "snake_case")]
 enum Action {
     Read,
+    Screenshot,
     WidgetPut,
     WidgetMove,
     WidgetResize,
@@ -27,6 +29,9 @@ enum Action {
     TabUpdate,
     TabDelete,
     TabsReorder,
+    History,
+    Undo,
+    Redo,
     FocusTab,
     SetPresentation,
     SetDefaultPresentation,
@@ -49,6 +54,7 @@ struct Args {
     height_mode: Option<HeightMode>,
     plugin_kind: Option<String>,
     props: Option<Value>,
+    revision: Option<u32>,
     presentation: Option<BoardPresentation>,
 }
 
@@ -62,10 +68,19 @@ pub async fn run(call: &ToolCall, args: Value) -> Result<Value> {
     let whole_title = args.title.clone();
     args.title = args.title.map(slips::title);
     let tab = |wanted: String| layout.tab_called(&wanted).unwrap_or(wanted);
+    // No change has the revision 0, so a 0 is padding.
+    let revision = args.revision.filter(|&revision| revision != 0);
     let mut notes = Vec::new();
     let ops = match args.action {
         Action::Read => return read(call, layout).await,
+        Action::Screenshot => return screenshot(call, args.name, args.tab_id.map(tab)).await,
         Action::WidgetPut => return put(call, args, whole_title).await,
+        Action::History => return history(call, revision).await,
+        Action::Undo => {
+            let request = UndoChange { session_key: call.key.to_string(), agent_id: None, revision };
+            return call.ops.undo_change(&call.caller, request).await.map(for_a_model);
+        }
+        Action::Redo => return call.ops.redo_change(&call.caller, its_board(call)).await.map(for_a_model),
         Action::FocusTab => {
             let tab_id = tab(need(args.tab_id, "tabId")?);
             layout.tab_index(&tab_id)?;
@@ -101,6 +116,19 @@ pub async fn run(call: &ToolCall, args: Value) -> Result<Value> {
     Ok(for_a_model(Snapshot { notes: Some(notes).filter(|notes| !notes.is_empty()), ..snapshot }))
 }
 
+async fn screenshot(call: &ToolCall, name: Option<String>, tab: Option<String>) -> Result<Value> {
+    let picture = call.picture(name.as_deref(), tab.as_deref()).await?;
+    let mut text = format!("A picture of {}.", name.unwrap_or_else(|| format!("the tab {}", picture.tab_id)));
+    if picture.is_cut {
+        text += " It goes on below the picture; name a widget to see it.";
+    }
+    if !picture.had_settled {
+        text += " It was still loading or changing.";
+    }
+    let image = json!({ "type": "image", "mimeType": "image/png", "data": picture.data });
+    Ok(json!({ crate::output::PARTS: [{ "type": "text", "text": text }, image] }))
+}
+
 fn need<T>(value: Option<T>, field: &str) -> Result<T> {
     value.ok_or_else(|| Error::invalid(format!("this action needs {field}")))
 }
@@ -118,9 +146,22 @@ fn for_a_model(snapshot: Snapshot) -> Value {
     result
 }
 
+fn its_board(call: &ToolCall) -> BoardRef {
+    BoardRef { session_key: call.key.to_string(), agent_id: None }
+}
+
+async fn history(call: &ToolCall, revision: Option<u32>) -> Result<Value> {
+    let Some(revision) = revision else {
+        return Ok(json!(call.ops.board_history(&call.caller, its_board(call)).await?));
+    };
+    let request = RevisionRef { session_key: call.key.to_string(), agent_id: None, revision };
+    let detail = call.ops.board_change(&call.caller, request).await?;
+    let differences: Vec<_> = detail.differences.into_iter().map(|difference| difference.text).collect();
+    Ok(json!({ "revision": revision, "differences": differences, "canUndo": detail.can_undo }))
+}
+
 async fn read(call: &ToolCall, layout: &Layout) -> Result<Value> {
-    let request = BoardRef { session_key: call.key.to_string(), agent_id: None };
-    let mut result = for_a_model(call.ops.get_board(&call.caller, request).await?);
+    let mut result = for_a_model(call.ops.get_board(&call.caller, its_board(call)).await?);
     result["defaultPresentation"] =
         json!(call.session().await?.board_presentation.unwrap_or(BoardPresentation::Split));
     let owners = layout.widgets.iter().map(|widget| &widget.content.owner);

@@ -7,20 +7,24 @@ mod bundle;
 mod client;
 mod config;
 mod console;
+mod door;
+mod import;
 mod mcp;
 mod plugin;
 mod serve;
 mod settings;
 mod sign_in;
+mod sources;
 mod state;
 mod terminal;
 mod token;
+mod upkeep;
 mod widget;
 
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::Value;
 
 use crate::client::Client;
@@ -58,6 +62,11 @@ enum Command {
     },
     #[command(flatten)]
     Activity(activity::Command),
+    #[command(flatten)]
+    Sources(sources::Command),
+    /// Bring in what another gateway has stored
+    #[command(subcommand)]
+    Import(import::Command),
     /// List what waits for a decision, and allow or reject it
     Approvals(approvals::Args),
     /// Put, list and remove widgets
@@ -72,6 +81,10 @@ enum Command {
     /// Write, install and switch plugins
     #[command(subcommand)]
     Plugin(plugin::Command),
+    #[command(flatten)]
+    Upkeep(upkeep::Command),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
     /// The gateway runs this to check the scripts of the HTML on standard input
     #[command(hide = true)]
     CheckScripts,
@@ -115,6 +128,14 @@ async fn run(Cli { flags, command }: Cli) -> Result<()> {
         Some(Command::Widget(command)) => widget::run(command, &settings()?).await,
         Some(Command::Board(command)) => board::run(command, &settings()?).await,
         Some(Command::Token(command)) => token::run(command, &settings()?).await,
+        Some(Command::Sources(command)) => sources::run(command, &flags).await,
+        Some(Command::Import(command)) => import::run(command, &flags).await,
+        Some(Command::Upkeep(command)) => upkeep::run(command, &flags).await,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "pegboard", &mut script);
+            terminal::print_line(str::from_utf8(&script)?).map(drop)
+        }
         Some(Command::Plugin(command)) => plugin::run(command, &settings()?).await,
         Some(Command::CheckScripts | Command::FindLoops) => unreachable!("main runs it"),
     }

@@ -92,11 +92,12 @@ async fn decide_widget(
             before.questions().find(|asked| asked.0 == id).ok_or_else(no_longer_waiting)?;
         match (wait, decision) {
             (Wait::Grant(_), _) => {
-                board::decide(edit, &widget.name, decision, widget.revision, &widget.instance)
+                board::decide(edit, tx, &widget.name, decision, widget.revision, &widget.instance)
             }
             (Wait::Origin(site), Decision::Granted) => board::accept(edit, tx, &site.origin),
             (Wait::Origin(site), Decision::Rejected) => {
                 edit.layout.apply(&Op::WidgetRemove { name: widget.name.clone() })?;
+                edit.refuse_origin(tx, &site.origin)?;
                 Ok(Change::new(format!("Rejected {} and removed {}", site.origin, widget.name)))
             }
         }

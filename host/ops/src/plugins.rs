@@ -31,13 +31,24 @@ pub async fn show(ops: &Arc<Ops>, _: &Caller, request: PluginRef) -> Result<Plug
     ops.runtime.show(request).await
 }
 
+pub async fn impact(ops: &Arc<Ops>, _: &Caller, request: PluginRef) -> Result<PluginImpact> {
+    let tied = ops.store.widgets_tied_to(&request.plugin_id).await?;
+    let boards: std::collections::HashSet<_> = tied.iter().map(|(key, _)| key).collect();
+    Ok(PluginImpact { widgets: tied.len(), boards: boards.len() })
+}
+
 /// Defines changes that only a person makes, and that run to their end even if the caller hangs up.
 macro_rules! changes {
     ($($name:ident($request:ty) -> $output:ty = $change:ident;)*) => { $(
         pub async fn $name(ops: &Arc<Ops>, caller: &Caller, request: $request) -> Result<$output> {
             caller.require_person("change plugins")?;
-            let runtime = ops.runtime.clone();
-            to_its_end(async move { runtime.$change(request).await }).await
+            let (ops, caller) = (ops.clone(), caller.clone());
+            to_its_end(async move {
+                let output = ops.runtime.$change(request).await?;
+                crate::board::unchecked::check_all(&ops, &caller).await;
+                Ok(output)
+            })
+            .await
         }
     )* };
 }
@@ -76,7 +87,7 @@ async fn withdraw_grants(ops: &Arc<Ops>, caller: &Caller, plugin: &str) -> Resul
     failures.find(|error| error.code != ErrorCode::InvalidRequest).map_or(Ok(()), Err)
 }
 
-async fn to_its_end<T: Send + 'static>(
+pub async fn to_its_end<T: Send + 'static>(
     change: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
     tokio::spawn(change).await.map_err(|error| Error::unavailable(format!("the change failed: {error}")))?
@@ -133,7 +144,7 @@ impl PluginHost {
 
 fn own_widgets(board: &Board, plugin: &str) -> Vec<Value> {
     let own = board.layout.widgets.iter().filter(|widget| widget.content.owner.plugin() == Some(plugin));
-    own.map(|widget| {
+    own.filter(|widget| widget.content.unchecked.is_none()).map(|widget| {
         json!({
             "sessionKey": board.session_key.as_str(),
             "name": widget.name,
@@ -152,6 +163,12 @@ impl Host for PluginHost {
         if let Some(ops) = self.0.upgrade() {
             ops.plugin_changes.send_replace(generation);
             ops.hub.emit(Audience::Holders(Scope::OwnRead), "plugins.changed", &PluginsChanged { generation });
+        }
+    }
+
+    fn servers_changed(&self) {
+        if let Some(ops) = self.0.upgrade() {
+            ops.hub.emit(Audience::Holders(Scope::Admin), "mcp.servers.changed", &json!({}));
         }
     }
 

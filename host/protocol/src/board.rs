@@ -80,6 +80,8 @@ wire! { tagged "type", "kebab-case";
         },
         /// A website. It has a `frameUrl` once a person has accepted its origin.
         Site { url: String, origin: String, accepted: bool },
+        /// A live picture of a browser tab, from `stream.open`. `awaits` is an origin that a person has yet to accept.
+        Stream { url: Option<String>, awaits: Option<String> },
         /// Its plugin is off, paused or gone. The content is kept.
         Unavailable { plugin_id: String, reason: String },
     }
@@ -102,7 +104,7 @@ wire! {
         pub widgets: Vec<Widget>,
         /// In the answer to a put.
         pub resolved_widget_name: Option<String>,
-        /// In the answer to a put: what the kind's plugin repaired.
+        /// What a put repaired, or what an undo or an import did.
         pub notes: Option<Vec<String>>,
     }
 
@@ -133,8 +135,14 @@ wire! {
         /// A document's height follows its content unless this is `fixed`.
         pub height_mode: Option<HeightMode>,
         pub grant_state: GrantState,
+        /// It hosts someone else's app, which runs without its reach until that is granted.
+        pub embeds: Option<bool>,
         /// Why the session's mode rejected the request.
         pub grant_reason: Option<String>,
+        /// A person took its grant back, and may give it again.
+        pub revoked: Option<bool>,
+        /// The origin of its website, once that may load.
+        pub accepted_origin: Option<String>,
         pub declared: Option<Declared>,
         pub declared_summary: Option<Vec<String>>,
         /// Each thing asked for, in plain words.

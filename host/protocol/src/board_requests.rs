@@ -28,6 +28,7 @@ wire! { tagged "kind", "snake_case";
         TabsReorder { tab_ids: Vec<String> },
         WidgetMove { name: String, tab_id: Option<String>, position: Option<usize>, after: Option<String> },
         WidgetResize { name: String, size_w: i64, size_h: i64, height_mode: Option<HeightMode> },
+        WidgetRename { name: String, title: String },
         WidgetRemove { name: String },
     }
 }

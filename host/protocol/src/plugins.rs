@@ -219,3 +219,11 @@ wire! { closed
         pub after: Option<u64>,
     }
 }
+
+wire! {
+    /// `plugins.impact`: the widgets that a plugin draws, or that ask for its feeds or actions.
+    pub struct PluginImpact {
+        pub widgets: usize,
+        pub boards: usize,
+    }
+}

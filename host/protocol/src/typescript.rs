@@ -6,9 +6,11 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::{board_file, board_history};
 use crate::{
-    access, board, board_requests as requests, cards, chat, connect, cron, events, gallery, inbox, models,
-    notices, plugins, sessions, usage,
+    access, board, board_requests as requests, cards, chat, connect, cron, files, events, gallery, inbox, mcp, models,
+    notices, plugins, sessions, sources, usage, widgets,
 };
+
+use crate::stream;
 
 struct Declarations {
     config: Config,
@@ -47,13 +49,18 @@ pub fn module() -> String {
         board_history: UndoChange RevisionRef WidgetRef ReadSource ChangeDetail WidgetSource;
         connect: Connect Hello;
         cron: JobPage JobRunPage JobStarted JobEvent SchedulePreview ListJobs ListJobRuns JobRef UpdateJob RunJob PreviewSchedule;
+        files: ReadFile FileContent ShareFile SharedFile FileEdits FilesChanged;
         inbox: Inbox DecideItem;
+        mcp: McpServerList AddMcpServers McpServerRef;
         models: AgentList AgentSetup OfferList;
         notices: NoticeList;
         plugins: PluginImpact PluginList PluginDetail PluginSaved PluginReview PluginLog PluginsChanged PluginRef SetEnabled
             InspectPlugin InstallPlugin RemovePlugin ConfigurePlugin ReadLog;
         sessions: SessionPage SessionSaved SessionChanged ListSessions SessionRef CreateSession PatchSession
             ResetSession DeleteSession;
+        sources: SourceList SourceRef;
+        stream: OpenStream StreamOpened StreamPanels OriginRef AllowedOrigins StreamNews StreamInput;
+        widgets: WriteStorage Saved StorageSeed StorageChanged ReportFaults FaultList Viewing;
         usage: CostReport SessionsUsage UsageStatus ReadUsage;
     }
     let declarations: Vec<_> = all.by_name.into_values().collect();

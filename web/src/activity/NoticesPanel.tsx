@@ -1,17 +1,12 @@
 import { MessageSquareText, MousePointerClick } from "lucide";
-import { isShowing } from "../app/router";
+import type { ViewProps } from "../layout/views";
 import { Icon } from "../ui/Icon";
 import { Time } from "../ui/Time";
-import { toast } from "../ui/toast";
 import { call, on } from "../wire/connection";
 import { useLive } from "../wire/live";
-import { type PanelProps, SidePanel } from "./SidePanel";
+import { Entries } from "./Entries";
 
-on("session.notice", ({ sessionKey, kind, delivered, text }) => {
-  if (kind === "prompt" && !delivered && isShowing(sessionKey)) toast(`Prompt for the agent: ${text}`);
-});
-
-export function NoticesPanel({ sessionKey, onClose }: PanelProps) {
+export function NoticesPanel({ sessionKey }: ViewProps) {
   const list = useLive(
     () => call("sessions.notices", { key: sessionKey }),
     (refresh) => [
@@ -20,7 +15,7 @@ export function NoticesPanel({ sessionKey, onClose }: PanelProps) {
     ],
   );
   const entries = list.data.value?.notices.toReversed().map(({ id, kind, text, widget, at, delivered }) => (
-    <li key={id}>
+    <li key={id} class="entry-line">
       <Icon of={kind === "prompt" ? MessageSquareText : MousePointerClick} />
       <div class="grow">
         {kind === "prompt" ? <p>{text}</p> : <code>{text}</code>}
@@ -33,14 +28,7 @@ export function NoticesPanel({ sessionKey, onClose }: PanelProps) {
       </span>
     </li>
   ));
-  const empty = "Clicks, prompts and errors from widgets appear here. The agent hears them with its next tool result.";
-  return (
-    <SidePanel
-      title="Notices for the agent"
-      empty={empty}
-      error={list.error.value}
-      entries={entries}
-      onClose={onClose}
-    />
-  );
+  const text = "Clicks, prompts and errors from widgets appear here. The agent hears them with its next tool result.";
+  const empty = { icon: MousePointerClick, title: "No notices yet", text };
+  return <Entries title="Notices for the agent" empty={empty} error={list.error.value} entries={entries} />;
 }

@@ -1,4 +1,5 @@
 import { FilePen, Globe, ShieldQuestion, Terminal } from "lucide";
+import { Diff } from "../ui/Diff";
 import type { Approval, Effect, FileEdit, InboxItem } from "../wire/types";
 import { DecisionCard, Literal } from "./DecisionCard";
 
@@ -33,6 +34,19 @@ export function CallCard({ approval, ...rest }: { item: InboxItem; approval: App
         </DecisionCard>
       );
     }
+    case "leave":
+      return (
+        <DecisionCard
+          {...card}
+          icon={ShieldQuestion}
+          wants={`wants to ${deed.text}`}
+          note="Allowing lasts for the session."
+        >
+          <p class="muted">
+            Asked by the <code>{deed.plugin}</code> plugin
+          </p>
+        </DecisionCard>
+      );
     case "edit":
       return (
         <DecisionCard
@@ -59,14 +73,11 @@ export function CallCard({ approval, ...rest }: { item: InboxItem; approval: App
   }
 }
 
-const marked = (mark: string, text: string) => mark + text.replace(/\r?\n$/, "").replace(/\r?\n/g, `\n${mark}`);
-
 function Edit({ path, before, after }: FileEdit) {
   return (
     <div class="stack">
       <code>{path}</code>
-      {before && <Literal text={marked("- ", before)} tone="danger" />}
-      {after && <Literal text={marked("+ ", after)} tone="ok" />}
+      <Diff before={before} after={after} label={`Changes to ${path}`} />
     </div>
   );
 }

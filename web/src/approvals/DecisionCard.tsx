@@ -10,6 +10,7 @@ import { Emblem } from "../ui/Icon";
 import { Problem } from "../ui/Problem";
 import { Time } from "../ui/Time";
 import { toast } from "../ui/toast";
+import { madeVisible } from "../ui/visible";
 import { call } from "../wire/connection";
 import { useLive } from "../wire/live";
 import type { Decision, InboxItem } from "../wire/types";
@@ -84,19 +85,15 @@ function InSession({ sessionKey: key }: { sessionKey: string }) {
   );
 }
 
-/** Characters that are invisible, or that reorder their neighbours. */
-const DECEPTIVE = /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 const LINES_IN_VIEW = 8;
 
 /** Text to be approved, with nothing hidden in it. */
-export function Literal({ text, tone }: { text: string; tone?: "ok" | "danger" }) {
-  const shown = text.replace(DECEPTIVE, (found) => `\\u{${found.codePointAt(0)?.toString(16)}}`);
+export function Literal({ text }: { text: string }) {
+  const shown = madeVisible(text);
   const lines = shown.split("\n").length;
   return (
     <>
-      <pre class="quote" data-change={tone}>
-        {shown}
-      </pre>
+      <pre class="quote">{shown}</pre>
       {lines > LINES_IN_VIEW && <p class="muted">{lines} lines: scroll to read them all.</p>}
     </>
   );

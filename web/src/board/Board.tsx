@@ -1,24 +1,34 @@
 import "./board.css";
 import "./widget.css";
+import "../activity/prompts";
 import { LayoutDashboard } from "lucide";
 import { isAgentReady } from "../chat/readiness";
 import { ConnectCard } from "../connect/Connect";
+import { InTaskMenu } from "../layout/taskMenu";
+import { useViewing } from "../sandbox/viewing";
 import { Problem } from "../ui/Problem";
 import { WELCOME_WIDGET, welcomeDismissed } from "../welcome/welcome";
+import { BoardItems } from "./BoardMenu";
 import { Grid } from "./Grid";
 import { Placeholder } from "./Placeholder";
 import type { BoardStore } from "./store";
 import { Tabs } from "./Tabs";
+import { useUndo } from "./undo";
 
 export function Board({ board, shown }: { board: BoardStore; shown: boolean }) {
   const { sessionKey, snapshot } = board;
+  useUndo(board, shown);
   const tab = board.tab.value;
+  useViewing(shown, sessionKey, tab?.tabId ?? "");
   const widgets = board.widgets.value;
   const onTab = widgets.filter(({ tabId }) => tabId === tab?.tabId);
   const empty = widgets.length === 0;
   const welcoming = !welcomeDismissed.value && onTab.some(({ name }) => name === WELCOME_WIDGET);
   return (
     <div class="board-pane">
+      <InTaskMenu slot="board">
+        <BoardItems board={board} />
+      </InTaskMenu>
       <Tabs board={board} />
       <Problem message={snapshot.error.value} />
       {snapshot.data.value && (

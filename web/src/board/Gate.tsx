@@ -1,15 +1,16 @@
 import { Globe, PlugZap, ShieldQuestion, ShieldX } from "lucide";
 import { Link, pluginPath } from "../app/router";
+import { GrantReview } from "../approvals/GrantReview";
 import { Button } from "../ui/Button";
+import { Emblem } from "../ui/Icon";
 import { attempt } from "../ui/toast";
-import { call } from "../wire/connection";
+import { call, on } from "../wire/connection";
+import { useLive } from "../wire/live";
+import { isAdmin, mayApprove, mayEdit } from "../wire/rights";
 import type { Decision } from "../wire/types";
 import { Placeholder } from "./Placeholder";
-import type { WidgetProps } from "./store";
-
-const bareHost = (hostname: string) => hostname.replace(/\.$/, "");
-/** Such a site would share this page's cookies, or even its storage. */
-export const sharesOurHost = (url: string) => bareHost(new URL(url).hostname) === bareHost(location.hostname);
+import { sharesOurHost } from "./sites";
+import { quotedTitle, type WidgetProps } from "./store";
 
 /** Says why a widget does not run, and offers what would let it. */
 export function Gate({ board, widget }: WidgetProps) {
@@ -22,10 +23,12 @@ export function Gate({ board, widget }: WidgetProps) {
 
   if (view?.type === "unavailable") {
     return (
-      <Placeholder icon={PlugZap} title="This widget is unavailable" text={view.reason}>
-        <Link class="button" href={pluginPath(view.pluginId)}>
-          Open Plugins
-        </Link>
+      <Placeholder
+        icon={PlugZap}
+        title="This widget is unavailable"
+        text={isAdmin.value ? view.reason : `${view.reason} An administrator can change that.`}
+      >
+        {isAdmin.value && <Enable pluginId={view.pluginId} />}
       </Placeholder>
     );
   }
@@ -33,24 +36,37 @@ export function Gate({ board, widget }: WidgetProps) {
     const text = "It has the same host name as Pegboard, so it opens only in a tab of its own.";
     return <Placeholder icon={Globe} title="This website cannot be shown here" text={text} />;
   }
-  if (widget.grantState === "pending") {
+  if (widget.grantState === "pending" || widget.revoked) {
+    const title = quotedTitle(widget);
     return (
-      <Placeholder icon={ShieldQuestion} tone="warn" title="This widget asks for access" rights={rights}>
-        <Button class="primary" onClick={() => decide("granted")}>
-          Allow
-        </Button>
-        <Button onClick={() => decide("rejected")}>Reject</Button>
-      </Placeholder>
+      <div class="grant-request stack">
+        <div class="row">
+          <Emblem of={widget.revoked ? ShieldX : ShieldQuestion} tone={widget.revoked ? undefined : "warn"} />
+          <div class="grow">
+            <h3>{widget.revoked ? `The access of ${title} was revoked` : `${title} asks for access`}</h3>
+            <p class="muted">It does not run until {mayApprove.value ? "you allow" : "someone allows"} it to:</p>
+          </div>
+        </div>
+        <GrantReview sessionKey={sessionKey} name={name} asks={rights ?? []}>
+          {mayApprove.value && (
+            <>
+              <Button class={widget.revoked ? "" : "primary"} onClick={() => decide("granted")}>
+                {widget.revoked ? "Allow again" : "Allow"}
+              </Button>
+              {!widget.revoked && <Button onClick={() => decide("rejected")}>Reject</Button>}
+            </>
+          )}
+        </GrantReview>
+      </div>
     );
   }
-  if (view?.type === "site" && widget.grantState !== "rejected") {
-    const text = `Your browser will load ${view.url}. You are asked once for each site in a session.`;
+  const origin = view?.type === "site" ? view.origin : view?.type === "stream" && view.awaits;
+  if (origin && view && "url" in view && widget.grantState !== "rejected") {
+    const whose = view.type === "site" ? "Your" : "The gateway’s";
+    const text = `${whose} browser will load ${view.url}. You are asked once for each site in a session.`;
     return (
-      <Placeholder icon={Globe} tone="accent" title={`Show ${new URL(view.url).host}?`} text={text}>
-        <Button
-          class="primary"
-          onClick={() => change(call("board.origin.accept", { sessionKey, origin: view.origin }))}
-        >
+      <Placeholder icon={Globe} tone="accent" title={`Show ${new URL(origin).host}?`} text={text}>
+        <Button class="primary" onClick={() => change(call("board.origin.accept", { sessionKey, origin }))}>
           Show website
         </Button>
       </Placeholder>
@@ -59,7 +75,28 @@ export function Gate({ board, widget }: WidgetProps) {
   const text = widget.grantReason ?? "It does not run. The agent can ask again by saving it anew.";
   return (
     <Placeholder icon={ShieldX} title="Access was rejected" text={text} rights={rights}>
-      <Button onClick={() => board.remove(widget)}>Remove</Button>
+      {mayEdit.value && <Button onClick={() => board.remove(widget)}>Remove</Button>}
     </Placeholder>
+  );
+}
+
+function Enable({ pluginId }: { pluginId: string }) {
+  const list = useLive(
+    () => call("plugins.list", {}),
+    (refresh) => [on("plugins.changed", refresh)],
+  );
+  if (!list.data.value) return null;
+  const plugin = list.data.value.plugins.find(({ id }) => id === pluginId);
+  return (
+    <>
+      {(plugin?.state === "disabled" || plugin?.state === "paused") && (
+        <Button class="primary" onClick={() => attempt(call("plugins.setEnabled", { pluginId, enabled: true }))}>
+          Enable
+        </Button>
+      )}
+      <Link class="button" href={plugin ? pluginPath(pluginId) : "/plugins"}>
+        Open Plugins
+      </Link>
+    </>
   );
 }

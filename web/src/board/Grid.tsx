@@ -2,16 +2,16 @@ import { useMemo, useRef } from "preact/hooks";
 import { useExtent, useStableSlots } from "../ui/hooks";
 import type { Widget } from "../wire/types";
 import { Arranger } from "./arrange";
-import { type Box, bottomOf, COLUMNS, GAP, heightFor, NARROWEST_GRID, type Placed, pack, ROW_PITCH } from "./layout";
+import { type Box, bottomOf, COLUMNS, GAP, heightFor, NARROWEST_GRID, type Placed, ROW_PITCH } from "./layout";
 import type { BoardStore } from "./store";
 import { isGated } from "./WidgetBody";
 import { chromeHeight, WidgetCard } from "./WidgetCard";
 
-function boxOf(widget: Widget, contentHeight: number | undefined, stacked: boolean): Box {
+function boxOf(widget: Widget, contentHeight: number | undefined, stacked: boolean, isLone: boolean): Box {
   const saved = widget.sizeH * ROW_PITCH;
-  const needed = contentHeight === undefined ? saved : heightFor(contentHeight + chromeHeight(widget));
+  const needed = contentHeight === undefined ? saved : heightFor(contentHeight + chromeHeight(widget, isLone));
   const elastic = widget.heightMode !== "fixed";
-  let h = elastic && widget.view?.type !== "site" ? needed : saved;
+  let h = elastic && widget.view?.type !== "site" && widget.view?.type !== "stream" ? needed : saved;
   // A question must show its buttons, however small the widget.
   if (isGated(widget)) h = elastic ? needed : Math.max(saved, needed);
   return { name: widget.name, w: stacked ? COLUMNS : widget.sizeW, h, elastic };
@@ -27,9 +27,11 @@ export function Grid({ board }: { board: BoardStore }) {
   const stacked = width < NARROWEST_GRID;
   const widgets = board.widgets.value;
   const shown = width === 0 ? [] : widgets.filter(({ tabId }) => tabId === board.tab.value?.tabId);
-  const boxes = shown.map((widget) => boxOf(widget, board.contentHeights.value.get(widget.name), stacked));
-  arranger.grid = { boxes, width, stacked };
-  const placed = pack(arranger.preview(boxes));
+  const lone = shown.length === 1 && shown[0]?.sizeW === COLUMNS ? shown[0] : undefined;
+  const boxes = shown.map((widget) =>
+    boxOf(widget, board.contentHeights.value.get(widget.name), stacked, widget === lone),
+  );
+  const placed = arranger.place(boxes, width, stacked);
 
   // A widget loads when its tab is first shown, and then keeps its place while out of sight.
   const places = lastPlaces.current;
@@ -48,7 +50,7 @@ export function Grid({ board }: { board: BoardStore }) {
       ref={element}
       class="grid"
       data-arranging={held !== undefined}
-      data-single={shown.length === 1 && shown[0]?.sizeW === COLUMNS}
+      data-single={lone !== undefined}
       style={{ "--bottom": `${bottomOf(placed)}px`, "--gap": `${GAP}px` }}
     >
       {slots.map((name) => {
@@ -69,7 +71,7 @@ export function Grid({ board }: { board: BoardStore }) {
               "reading-order": box.y * COLUMNS + box.x,
             }}
           >
-            <WidgetCard board={board} widget={widget} box={box} arranger={arranger} />
+            <WidgetCard board={board} widget={widget} arranger={arranger} isLone={widget === lone} />
           </div>
         );
       })}

@@ -2,21 +2,27 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Report } from "../report/Report";
 import { DocumentFrame } from "../sandbox/DocumentFrame";
+import { StreamView } from "../stream/panels";
 import { useExtent } from "../ui/hooks";
+import { lazy } from "../ui/lazy";
 import type { Report as ReportData, Widget } from "../wire/types";
-import { Gate, sharesOurHost } from "./Gate";
+import { sharesOurHost } from "./sites";
 import { titleOf, type WidgetProps } from "./store";
+
+const BoardApp = lazy(async () => (await import("../embed/BoardApp")).BoardApp);
+const Gate = lazy<WidgetProps>(async () => (await import("./Gate")).Gate);
 
 const SITE_SANDBOX =
   "allow-scripts allow-forms allow-same-origin allow-popups allow-popups-to-escape-sandbox allow-modals allow-downloads";
 
 /** Whether a card stands in for the widget, to say why it does not run. */
-export function isGated({ view, frameUrl }: Widget) {
+export function isGated({ view, frameUrl, grantState }: Widget) {
+  if (view?.type === "stream") return !!view.awaits || grantState === "pending" || grantState === "rejected";
   if (view?.type === "report") return false;
   return !frameUrl || (view?.type === "site" && sharesOurHost(view.url));
 }
 
-export function WidgetBody({ reload, ...props }: WidgetProps & { reload(): void }) {
+export function WidgetBody({ reload, isLone, ...props }: WidgetProps & { isLone: boolean; reload(): void }) {
   const { view } = props.widget;
   if (isGated(props.widget)) {
     return (
@@ -33,18 +39,21 @@ export function WidgetBody({ reload, ...props }: WidgetProps & { reload(): void 
     );
   }
   const { board, widget } = props;
+  if (view?.type === "stream") return <StreamView sessionKey={board.sessionKey} widget={widget.name} />;
   if (view?.type === "site") return <SiteFrame widget={widget} />;
-  return (
+  const frame = (onHeight: (pixels: number) => void) => (
     <DocumentFrame
       title={titleOf(widget)}
       url={widget.frameUrl}
       presentation={widget.presentation}
       ticket={() => board.ticketOf(widget)}
-      onHeight={(pixels) => board.setContentHeight(widget.name, pixels)}
+      onHeight={onHeight}
       reload={reload}
       remove={() => board.remove(widget)}
     />
   );
+  if (widget.embeds) return <BoardApp {...props} isLone={isLone} frame={frame} />;
+  return frame((pixels) => board.setContentHeight(widget.name, pixels));
 }
 
 /** Content that the page draws itself. */

@@ -1,8 +1,13 @@
-import { CornerUpRight, RotateCw, Trash2 } from "lucide";
-import { Menu, MenuItem } from "../ui/Menu";
-import { attempt } from "../ui/toast";
+import { ArrowUpRight, Code, CopyPlus, CornerUpRight, KeyRound, Pencil, RotateCw, ShieldOff, Trash2 } from "lucide";
+import { askName } from "../ui/Dialog";
+import { MenuItem } from "../ui/Menu";
+import { attempt, toast } from "../ui/toast";
+import { call } from "../wire/connection";
+import { mayApprove, mayEdit } from "../wire/rights";
 import type { HeightMode } from "../wire/types";
-import { titleOf, type WidgetProps } from "./store";
+import { withDialogs } from "./BoardMenu";
+import { quotedTitle, titleOf, type WidgetProps } from "./store";
+import { offerUndo } from "./undo";
 
 const PRESETS = [
   ["Small", 3, 3],
@@ -11,14 +16,66 @@ const PRESETS = [
   ["Extra large", 12, 8],
 ] as const;
 
-export function WidgetMenu({ board, widget, reload }: WidgetProps & { reload(): void }) {
+/** A widget's menu, on its card or in the task's. */
+export function WidgetItems({ board, widget, reload }: WidgetProps & { reload(): void }) {
+  const { sessionKey } = board;
+  const { name, view } = widget;
+  const rename = () =>
+    askName("Rename widget", "Rename", titleOf(widget), (title) =>
+      board.update(`Renamed ${quotedTitle(widget)}`, { kind: "widget_rename", name, title }),
+    );
+  const duplicate = async () => {
+    const { revision } = await call("board.widget.duplicate", { sessionKey, name });
+    offerUndo(sessionKey, revision, `Duplicated ${quotedTitle(widget)}`);
+  };
+  return (
+    <>
+      {view?.type === "site" && (
+        <MenuItem icon={ArrowUpRight} onSelect={() => open(view.url, "_blank", "noopener,noreferrer")}>
+          Open website
+        </MenuItem>
+      )}
+      {mayEdit.value && (
+        <>
+          <MenuItem icon={Pencil} onSelect={rename}>
+            Rename widget
+          </MenuItem>
+          <MenuItem icon={CopyPlus} onSelect={() => attempt(duplicate())}>
+            Duplicate
+          </MenuItem>
+        </>
+      )}
+      <MenuItem icon={Code} onSelect={() => withDialogs((dialogs) => dialogs.showSource(sessionKey, widget))}>
+        View source
+      </MenuItem>
+      {widget.frameUrl && (
+        <MenuItem icon={RotateCw} onSelect={reload}>
+          Reload
+        </MenuItem>
+      )}
+      {mayEdit.value && <Placement board={board} widget={widget} />}
+      <Grants board={board} widget={widget} />
+      {mayEdit.value && (
+        <>
+          <hr />
+          <MenuItem icon={Trash2} danger onSelect={() => board.remove(widget)}>
+            Remove
+          </MenuItem>
+        </>
+      )}
+    </>
+  );
+}
+
+function Placement({ board, widget }: WidgetProps) {
   const { name } = widget;
   const fixed = widget.heightMode === "fixed";
   const otherTabs = board.tabs.value.filter(({ tabId }) => tabId !== widget.tabId);
   const resize = (sizeW: number, sizeH: number, heightMode: HeightMode) =>
-    attempt(board.update({ kind: "widget_resize", name, sizeW, sizeH, heightMode }));
+    attempt(board.update(`Resized ${quotedTitle(widget)}`, { kind: "widget_resize", name, sizeW, sizeH, heightMode }));
   return (
-    <Menu label={`Options for ${titleOf(widget)}`}>
+    <>
+      <hr />
       <p class="menu-heading">Size</p>
       {PRESETS.map(([label, w, h]) => (
         <MenuItem
@@ -34,30 +91,53 @@ export function WidgetMenu({ board, widget, reload }: WidgetProps & { reload(): 
           Auto height
         </MenuItem>
       )}
-      <hr />
       {otherTabs.length > 0 && (
         <>
-          <p class="menu-heading">Move to tab</p>
-          {otherTabs.map(({ tabId, title }) => (
-            <MenuItem
-              key={tabId}
-              icon={CornerUpRight}
-              onSelect={() => attempt(board.update({ kind: "widget_move", name, tabId }))}
-            >
-              {title}
-            </MenuItem>
-          ))}
           <hr />
+          <p class="menu-heading">Move to tab</p>
         </>
       )}
-      {widget.frameUrl && (
-        <MenuItem icon={RotateCw} onSelect={reload}>
-          Reload
+      {otherTabs.map(({ tabId, title }) => (
+        <MenuItem
+          key={tabId}
+          icon={CornerUpRight}
+          onSelect={() =>
+            attempt(board.update(`Moved ${quotedTitle(widget)} to “${title}”`, { kind: "widget_move", name, tabId }))
+          }
+        >
+          {title}
+        </MenuItem>
+      ))}
+    </>
+  );
+}
+
+function Grants({ board: { sessionKey }, widget }: WidgetProps) {
+  const { name, grantState, asks = [], acceptedOrigin } = widget;
+  const rights = [...(grantState === "granted" ? asks : []), ...(acceptedOrigin ? [`Load ${acceptedOrigin}`] : [])];
+  if (rights.length === 0) return null;
+  const revoke = async () => {
+    await call("board.widget.revoke", { sessionKey, name });
+    toast(`Revoked the access of ${quotedTitle(widget)}`);
+  };
+  return (
+    <>
+      <hr />
+      <p class="menu-heading">Allowed to</p>
+      {rights.map((right) => (
+        <MenuItem key={right} icon={KeyRound}>
+          {right.replaceAll("`", "")}
+        </MenuItem>
+      ))}
+      {mayApprove.value && (
+        <MenuItem
+          icon={ShieldOff}
+          detail={acceptedOrigin && "Every widget that loads this site here asks again."}
+          onSelect={() => attempt(revoke())}
+        >
+          Revoke access
         </MenuItem>
       )}
-      <MenuItem icon={Trash2} danger onSelect={() => board.remove(widget)}>
-        Remove
-      </MenuItem>
-    </Menu>
+    </>
   );
 }

@@ -2,8 +2,8 @@
 import { signal } from "@preact/signals";
 import { attempt } from "../ui/toast";
 import type { Op, Widget } from "../wire/types";
-import { type Box, COLUMNS, clamp, GAP, landings, MOST_ROWS, moved, type Placed, ROW_PITCH } from "./layout";
-import type { BoardStore } from "./store";
+import { type Box, COLUMNS, clamp, GAP, landings, MOST_ROWS, moved, type Placed, pack, ROW_PITCH } from "./layout";
+import { type BoardStore, quotedTitle } from "./store";
 
 /** A change that is shown before the gateway has it. */
 type Draft = Extract<Op, { kind: "widget_move" | "widget_resize" }>;
@@ -22,32 +22,40 @@ export class Arranger {
   readonly draft = signal<Draft>();
   /** The widget under the pointer. While it is being moved, `at` is its corner in pixels. */
   readonly held = signal<{ name: string; at?: [number, number] }>();
-  /** The shown tab's boxes in their saved order, and the grid's shape. The grid keeps these current. */
-  grid = { boxes: [] as Box[], width: 0, stacked: false };
+  /** The shown tab's boxes in their saved order, where they lie now, and the grid's shape. */
+  #grid = { boxes: [] as Box[], placed: [] as Placed[], width: 0, stacked: false };
   #board: BoardStore;
 
   constructor(board: BoardStore) {
     this.#board = board;
   }
 
-  /** The boxes as they would be with the draft applied. */
-  preview(boxes: Box[]) {
+  /** Where the boxes lie, with the draft applied. */
+  place(boxes: Box[], width: number, stacked: boolean) {
+    const placed = pack(this.#preview(boxes, stacked));
+    this.#grid = { boxes, placed, width, stacked };
+    return placed;
+  }
+
+  #preview(boxes: Box[], stacked: boolean) {
     const draft = this.draft.value;
     if (!draft) return boxes;
     if (draft.kind === "widget_move") return moved(boxes, draft.name, draft.position ?? 0);
     const resized = (box: Box) => ({
       ...box,
-      w: this.grid.stacked ? box.w : draft.sizeW,
+      w: stacked ? box.w : draft.sizeW,
       h: draft.sizeH * ROW_PITCH,
       elastic: false,
     });
     return boxes.map((box) => (box.name === draft.name ? resized(box) : box));
   }
 
-  startMove(event: PointerEvent, { name, position: from }: Widget, box: Placed) {
+  startMove(event: PointerEvent, widget: Widget) {
+    const { name, position: from } = widget;
+    const box = this.#boxOf(widget);
     const pitch = this.#columnPitch;
-    const spots = landings(this.grid.boxes, name);
-    this.#track(event, name, (dx, dy) => {
+    const spots = landings(this.#grid.boxes, this.#grid.boxes[from] ?? box);
+    this.#track(event, widget, (dx, dy) => {
       const [left, top] = [box.x * pitch + dx, box.y + dy];
       // Many positions give one spot. The fraction prefers the one that disturbs the order least.
       const costs = spots.map(({ x, y }, at) => Math.hypot(x * pitch - left, y - top) + Math.abs(at - from) / 100);
@@ -57,54 +65,64 @@ export class Arranger {
     });
   }
 
-  startResize(event: PointerEvent, widget: Widget, box: Placed) {
-    this.#track(event, widget.name, (dx, dy) => {
+  startResize(event: PointerEvent, widget: Widget) {
+    const box = this.#boxOf(widget);
+    this.#track(event, widget, (dx, dy) => {
       this.draft.value = this.#resized(widget, box, Math.round(dx / this.#columnPitch), dy / ROW_PITCH);
     });
   }
 
-  moveByKey(event: KeyboardEvent, { name, position }: Widget) {
-    this.#onArrow(event, (dx, dy) => ({
-      kind: "widget_move",
-      name,
-      position: clamp(position + dx + dy, 0, this.grid.boxes.length - 1),
-    }));
+  moveByKey(event: KeyboardEvent, widget: Widget) {
+    this.#onArrow(event, widget, (dx, dy) => {
+      // Counted from where it is shown, which may be ahead of what is saved.
+      const { placed } = this.#grid;
+      const position = placed.indexOf(this.#boxOf(widget)) + dx + dy;
+      return placed[position] && { kind: "widget_move", name: widget.name, position };
+    });
   }
 
-  resizeByKey(event: KeyboardEvent, widget: Widget, box: Placed) {
-    this.#onArrow(event, (dx, dy) => this.#resized(widget, box, dx, dy));
+  resizeByKey(event: KeyboardEvent, widget: Widget) {
+    this.#onArrow(event, widget, (dx, dy) => this.#resized(widget, this.#boxOf(widget), dx, dy));
+  }
+
+  #boxOf({ name }: Widget) {
+    return this.#grid.placed.find((box) => box.name === name) as Placed;
   }
 
   get #columnPitch() {
-    return (this.grid.width + GAP) / COLUMNS;
+    return (this.#grid.width + GAP) / COLUMNS;
   }
 
   #resized({ name, sizeW }: Widget, box: Placed, columns: number, rows: number): Draft {
     return {
       kind: "widget_resize",
       name,
-      sizeW: this.grid.stacked ? sizeW : clamp(box.w + columns, 1, COLUMNS),
+      sizeW: this.#grid.stacked ? sizeW : clamp(box.w + columns, 1, COLUMNS),
       sizeH: clamp(Math.round(box.h / ROW_PITCH + rows), 1, MOST_ROWS),
       heightMode: "fixed",
     };
   }
 
-  #onArrow(event: KeyboardEvent, change: (dx: number, dy: number) => Draft) {
+  async #onArrow(event: KeyboardEvent, widget: Widget, change: (dx: number, dy: number) => Draft | undefined) {
     const arrow = ARROWS[event.key];
     if (!arrow) return;
     event.preventDefault();
-    this.draft.value = change(...arrow);
-    this.#save();
+    const draft = change(...arrow);
+    if (!draft) return;
+    this.draft.value = draft;
+    await this.#save(widget);
+    (event.target as Element).scrollIntoView({ block: "nearest" });
   }
 
-  async #save() {
+  async #save(widget: Widget) {
     const draft = this.draft.value;
-    if (draft) await attempt(this.#board.update(draft));
+    const deed = `${draft?.kind === "widget_move" ? "Moved" : "Resized"} ${quotedTitle(widget)}`;
+    if (draft) await attempt(this.#board.update(deed, draft));
     if (this.draft.value === draft) this.draft.value = undefined;
   }
 
   /** Follows a drag, scrolling near the board's edges. Letting go saves the draft, and Escape drops it. */
-  #track(start: PointerEvent, name: string, onMove: (dx: number, dy: number) => void) {
+  #track(start: PointerEvent, widget: Widget, onMove: (dx: number, dy: number) => void) {
     if (start.button !== 0) return;
     const handle = start.currentTarget as HTMLElement;
     const scroller = handle.closest(".board") as HTMLElement;
@@ -117,7 +135,7 @@ export class Arranger {
       const dx = pointer.clientX - start.clientX;
       const dy = pointer.clientY - start.clientY + scroller.scrollTop - scrolledAtStart;
       if (!this.held.value && Math.hypot(dx, dy) < SLOP) return;
-      this.held.value ??= { name };
+      this.held.value ??= { name: widget.name };
       onMove(dx, dy);
     };
     const scrolling = setInterval(() => {
@@ -130,12 +148,14 @@ export class Arranger {
       tracking.abort();
       clearInterval(scrolling);
       this.held.value = undefined;
-      if (keep) this.#save();
+      if (keep) this.#save(widget);
       else this.draft.value = undefined;
     };
 
     // Keeps the focus, and so the caret, inside the widget.
     start.preventDefault();
+    // A field of the page would take Ctrl+Z for itself.
+    if (document.activeElement?.matches("input, textarea")) (document.activeElement as HTMLElement).blur();
     handle.setPointerCapture(start.pointerId);
     addEventListener(
       "pointermove",

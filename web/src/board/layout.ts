@@ -41,25 +41,27 @@ function placeAmong(placed: Placed[], box: Box): Placed {
   throw new Error(`${box.name} is wider than the board`);
 }
 
-/** Lengthens an elastic box down to `bottom` or to the next box, if that is only a little way. */
-function stretch(box: Placed, bottom: number, placed: Placed[]) {
+/** Lengthens an elastic box down to `bottom` or to the next box, if that is only a little way or closes a hole. */
+function stretch(box: Placed, bottom: number, placed: Placed[], closesHoles = false) {
   if (!box.elastic) return;
   const below = placed.filter((other) => other.y > box.y && columnsOf(other) & columnsOf(box));
   const reach = Math.min(bottom, ...below.map(({ y }) => y)) - box.y;
-  if (reach - box.h <= LONGEST_STRETCH) box.h = reach;
+  if (reach - box.h <= LONGEST_STRETCH || (closesHoles && below.length > 0)) box.h = reach;
 }
 
-/** Places each box in turn. Boxes that start level end level where they can, and small holes are closed. */
+function add(placed: Placed[], box: Box) {
+  const added = placeAmong(placed, box);
+  placed.push(added);
+  const row = placed.filter(({ y }) => y === added.y);
+  for (const peer of row) stretch(peer, bottomOf(row), placed);
+}
+
+/** Places each box in turn. Boxes that start level end level where they can, and holes between them are closed. */
 export function pack(boxes: Box[]) {
   const placed: Placed[] = [];
-  for (const box of boxes) {
-    const added = placeAmong(placed, box);
-    placed.push(added);
-    const row = placed.filter(({ y }) => y === added.y);
-    for (const peer of row) stretch(peer, bottomOf(row), placed);
-  }
+  for (const box of boxes) add(placed, box);
   const bottom = bottomOf(placed);
-  for (const box of placed) stretch(box, bottom, placed);
+  for (const box of placed) stretch(box, bottom, placed, true);
   return placed;
 }
 
@@ -69,6 +71,12 @@ export function moved(boxes: Box[], name: string, position: number) {
 }
 
 /** Where a box would lie at each position in the order. */
-export function landings(boxes: Box[], name: string) {
-  return boxes.map((_, position) => pack(moved(boxes, name, position).slice(0, position + 1))[position] as Placed);
+export function landings(boxes: Box[], held: Box) {
+  const placed: Placed[] = [];
+  const spots = [placeAmong(placed, held)];
+  for (const box of boxes.filter(({ name }) => name !== held.name)) {
+    add(placed, box);
+    spots.push(placeAmong(placed, held));
+  }
+  return spots;
 }

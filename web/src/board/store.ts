@@ -1,9 +1,10 @@
 import { computed, signal } from "@preact/signals";
+import { taskOf } from "../layout/task";
 import { attempt } from "../ui/toast";
 import { call, hello, on, status } from "../wire/connection";
 import { Live } from "../wire/live";
 import type { Op, Snapshot, Widget } from "../wire/types";
-import { viewOf } from "./view";
+import { offerUndo } from "./undo";
 
 export interface WidgetProps {
   board: BoardStore;
@@ -14,8 +15,10 @@ export interface WidgetProps {
 const ROW_EDITS = ["create", "patch", "reset", "delete"];
 
 export const titleOf = (widget: Widget) => widget.title ?? widget.name;
+export const quotedTitle = (widget: Widget) => `“${titleOf(widget)}”`;
 /** Changes exactly when a widget's frame must load again. */
-export const versionOf = (widget: Widget) => [widget.instanceId, widget.revision, widget.viewGeneration].join();
+export const versionOf = (widget: Widget) =>
+  [widget.instanceId, widget.revision, widget.viewGeneration, widget.embeds && widget.grantState === "granted"].join();
 
 /** One session's board, kept up to date while it is followed. */
 export class BoardStore {
@@ -26,21 +29,25 @@ export class BoardStore {
   readonly tabs = computed(() => this.snapshot.data.value?.tabs ?? []);
   readonly widgets = computed(() => this.snapshot.data.value?.widgets ?? []);
   readonly tab = computed(() => {
-    const wanted = viewOf(this.sessionKey).tabId.value;
+    const wanted = taskOf(this.sessionKey).tabId.value;
     return this.tabs.value.find(({ tabId }) => tabId === wanted) ?? this.tabs.value[0];
   });
   /** Whether a frame could load now. A restart voids the addresses in the last snapshot. */
   readonly loadable = computed(
     () => status.value === "online" && this.snapshot.data.value?.bootId === hello.value?.server.bootId,
   );
+  /** Each hears of the next widgets before they show, and may hold them back for a moment. */
+  readonly farewells = new Set<(next: Widget[]) => Promise<unknown>>();
+  #changes = 0;
   #renewal: number | undefined;
 
   constructor(sessionKey: string) {
     this.sessionKey = sessionKey;
-    this.snapshot = new Live(async () => ({
-      ...(await call("board.get", { sessionKey })),
-      bootId: hello.peek()?.server.bootId,
-    }));
+    this.snapshot = new Live(async () => {
+      const next = { ...(await call("board.get", { sessionKey })), bootId: hello.peek()?.server.bootId };
+      await Promise.all([...this.farewells].map((farewell) => farewell(next.widgets)));
+      return next;
+    });
   }
 
   /** Returns a function that stops following. */
@@ -79,16 +86,27 @@ export class BoardStore {
   }
 
   showTab(tabId: string) {
-    viewOf(this.sessionKey).tabId.value = tabId;
+    taskOf(this.sessionKey).showTab(tabId);
   }
 
-  /** Resolves once the board shows the change. */
-  async update(...ops: Op[]) {
-    await call("board.update", { sessionKey: this.sessionKey, ops });
-    await this.snapshot.refresh();
+  /** Whether a change made on this page has yet to show. */
+  get isChanging() {
+    return this.#changes > 0;
   }
 
-  remove({ name }: Widget) {
-    return attempt(this.update({ kind: "widget_remove", name }));
+  /** Resolves once the board shows the change, and offers to undo it. `deed` says what it was. */
+  async update(deed: string, ...ops: Op[]) {
+    this.#changes++;
+    try {
+      const { revision } = await call("board.update", { sessionKey: this.sessionKey, ops });
+      offerUndo(this.sessionKey, revision, deed);
+      await this.snapshot.refresh();
+    } finally {
+      this.#changes--;
+    }
+  }
+
+  remove(widget: Widget) {
+    return attempt(this.update(`Removed ${quotedTitle(widget)}`, { kind: "widget_remove", name: widget.name }));
   }
 }

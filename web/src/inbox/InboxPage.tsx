@@ -2,6 +2,7 @@ import { Globe, Inbox, MonitorSmartphone, ShieldQuestion } from "lucide";
 import { Toolbar } from "../app/Toolbar";
 import { CallCard } from "../approvals/CallCard";
 import { DecisionCard, Literal } from "../approvals/DecisionCard";
+import { GrantReview } from "../approvals/GrantReview";
 import { Placeholder } from "../board/Placeholder";
 import { Problem } from "../ui/Problem";
 import { Rights } from "../ui/Rights";
@@ -50,7 +51,7 @@ function Item({ item }: { item: InboxItem }) {
           wants="asks for access"
           note="The widget does not run until you allow it."
         >
-          <Rights of={matter.asks} />
+          <GrantReview sessionKey={item.sessionKey as string} name={matter.widget} asks={matter.asks} />
         </DecisionCard>
       );
     case "site":

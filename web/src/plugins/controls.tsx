@@ -1,4 +1,5 @@
 import { Switch } from "../ui/Button";
+import { ask } from "../ui/Dialog";
 import type { Tone } from "../ui/Icon";
 import { attempt } from "../ui/toast";
 import { call } from "../wire/connection";
@@ -15,11 +16,35 @@ const STATES: Record<PluginState, [label: string, tone?: Tone]> = {
 export const setEnabled = ({ id }: Plugin, enabled: boolean) =>
   attempt(call("plugins.setEnabled", { pluginId: id, enabled }));
 
+const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
+async function switchOff({ id: pluginId, name }: Plugin) {
+  const onSubmit = () => call("plugins.setEnabled", { pluginId, enabled: false });
+  const { widgets, boards } = await call("plugins.impact", { pluginId });
+  if (widgets === 0) return onSubmit();
+  return ask(`Switch off ${name}?`, {
+    submit: "Switch off",
+    onSubmit,
+    children: (
+      <p class="muted">
+        This affects <strong>{counted(widgets, "widget")}</strong> on {counted(boards, "board")}. Nothing is deleted,
+        and all works again when you switch it back on.
+      </p>
+    ),
+  });
+}
+
 export const milliseconds = (ms: number | undefined) =>
   ms === undefined ? "–" : `${ms.toLocaleString([], { maximumSignificantDigits: ms < 100 ? 2 : 5 })} ms`;
 
 export function PluginSwitch({ plugin }: { plugin: Plugin }) {
-  return <Switch label={plugin.name} checked={plugin.enabled} onToggle={() => setEnabled(plugin, !plugin.enabled)} />;
+  return (
+    <Switch
+      label={plugin.name}
+      checked={plugin.enabled}
+      onToggle={() => (plugin.enabled ? attempt(switchOff(plugin)) : setEnabled(plugin, true))}
+    />
+  );
 }
 
 export function PluginBadges({ plugin }: { plugin: Plugin }) {

@@ -2,13 +2,18 @@ import { KeyRound } from "lucide";
 import { Icon } from "./Icon";
 
 /** What a widget or a plugin may do, a sentence each. */
-export function Rights({ of }: { of: string[] }) {
+export function Rights({ of, added }: { of: string[]; added?: string[] }) {
   return (
     <ul class="rights">
       {of.map((right) => (
         <li key={right}>
           <Icon of={KeyRound} />
           <p>{right.split("`").map((part, index) => (index % 2 ? <code>{part}</code> : part))}</p>
+          {added?.includes(right) && (
+            <strong class="badge" data-tone="warn">
+              New
+            </strong>
+          )}
         </li>
       ))}
     </ul>

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use pegboard_protocol::plugins::{
-    PluginDetail, PluginList, PluginLog, PluginOrigin, PluginReview, PluginSaved, PluginSource, Setting,
-    SettingType,
+    PluginDetail, PluginImpact, PluginList, PluginLog, PluginOrigin, PluginReview, PluginSaved, PluginSource,
+    Setting, SettingType,
 };
 use pegboard_runtime::Package;
 use serde_json::{Map, Value, json};
@@ -46,7 +46,12 @@ pub enum Command {
     /// Switch a plugin on, or resume one that was paused
     Enable { id: String },
     /// Switch a plugin off; its widgets and data stay
-    Disable { id: String },
+    Disable {
+        id: String,
+        /// Do not ask, however many widgets it affects
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Uninstall a plugin; its data stays unless you say otherwise
     Remove {
         id: String,
@@ -99,7 +104,7 @@ pub async fn run(command: Command, settings: &Settings) -> Result<()> {
             if json { print_json(&detail)? } else { print::detail(&detail) }
         }
         Command::Enable { id } => switch(&mut connect().await?, &id, true).await?,
-        Command::Disable { id } => switch(&mut connect().await?, &id, false).await?,
+        Command::Disable { id, yes } => disable(&mut connect().await?, &id, yes).await?,
         Command::Remove { id, yes, delete_data } => {
             remove(&mut connect().await?, &id, yes, delete_data).await?
         }
@@ -120,6 +125,23 @@ pub async fn run(command: Command, settings: &Settings) -> Result<()> {
 
 async fn show(client: &mut Client, id: &str) -> Result<PluginDetail> {
     client.call("plugins.show", &json!({ "pluginId": id })).await
+}
+
+/// Only someone at a terminal is asked, since switching it on again undoes it all.
+async fn disable(client: &mut Client, id: &str, yes: bool) -> Result<()> {
+    let PluginImpact { widgets, boards } = client.call("plugins.impact", &json!({ "pluginId": id })).await?;
+    if widgets > 0 {
+        let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        println!(
+            "Switching {id} off affects {} on {}.",
+            counted(widgets, "widget"),
+            counted(boards, "board")
+        );
+        if !yes && io::stdin().is_terminal() && !confirm("Switch it off?")? {
+            bail!("it stays on; answer y, or pass --yes");
+        }
+    }
+    switch(client, id, false).await
 }
 
 async fn switch(client: &mut Client, id: &str, enabled: bool) -> Result<()> {

@@ -78,6 +78,10 @@ pub struct Content {
     pub bytes: usize,
     pub sha256: String,
     pub site: Option<Site>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_stream: bool,
+    /// Why its plugin has not checked it since it was imported. Until then it does not run.
+    pub unchecked: Option<String>,
     /// The document itself, for an owner that takes props.
     #[serde(skip)]
     pub props: Option<Arc<RawValue>>,
@@ -92,6 +96,7 @@ pub struct Prepared {
     pub body: String,
     pub declared: Declared,
     pub effect: Effect,
+    pub embed: Option<super::Embed>,
     /// In Workspace mode, the reviewer's yes, or the reason for its no.
     pub review: Option<Result<(), String>>,
 }
@@ -99,16 +104,35 @@ pub struct Prepared {
 impl Prepared {
     /// Content with no reach, view or effect of its own yet. Props must be JSON.
     pub fn new(owner: Owner, body: String) -> Self {
-        let props = owner.takes_props().then(|| raw_json(body.clone())).flatten();
+        let props = owner.takes_props().then(|| shown_props(body.clone())).flatten();
         let sha256 = digest(&body);
-        let content =
-            Content { owner, document: 0, bytes: body.len(), sha256, site: None, props, report: None };
-        Self { content, body, declared: Declared::default(), effect: Effect::Read, review: None }
+        let content = Content {
+            owner,
+            document: 0,
+            bytes: body.len(),
+            sha256,
+            site: None,
+            is_stream: false,
+            unchecked: None,
+            props,
+            report: None,
+        };
+        Self { content, body, declared: Declared::default(), effect: Effect::Read, embed: None, review: None }
     }
 
     pub fn show_as_report(&mut self, report: String) {
         self.content.report = raw_json(report);
     }
+}
+
+/// Props without their large field.
+pub(super) fn shown_props(body: String) -> Option<Arc<RawValue>> {
+    if !body.contains(super::DATA_FIELD) {
+        return raw_json(body);
+    }
+    let mut fields: std::collections::BTreeMap<String, &RawValue> = serde_json::from_str(&body).ok()?;
+    fields.remove(super::DATA_FIELD);
+    serde_json::value::to_raw_value(&fields).ok().map(Arc::from)
 }
 
 pub(super) fn raw_json(text: String) -> Option<Arc<RawValue>> {

@@ -19,21 +19,29 @@ pub struct Grant {
     pub declared: Declared,
     /// That of the widget's kind, which may need a decision by itself.
     pub effect: Effect,
+    pub embed: Option<super::Embed>,
     /// Why the mode rejected it.
     pub reason: Option<String>,
+    /// A person took it back, and may give it again.
+    #[serde(default)]
+    pub revoked: bool,
 }
 
 /// The grant that new content starts with, given what it replaces.
 pub fn assess(new: &Prepared, old: Option<&Widget>, mode: PermissionMode) -> Option<Grant> {
     let is_site = new.content.site.is_some();
     let needs = match new.effect {
-        _ if !new.declared.is_empty() => Effect::Network,
+        _ if !new.declared.is_empty() || new.embed.is_some() => Effect::Network,
         // A site waits for its origin to be accepted instead.
         Effect::Network if is_site => Effect::Read,
         effect => effect,
     };
     let is_kept = old.is_some_and(|old| {
-        let covers = |grant: &Grant| is_within(&new.declared, &grant.declared) && grant.effect == new.effect;
+        let covers = |grant: &Grant| {
+            is_within(&new.declared, &grant.declared)
+                && grant.effect == new.effect
+                && grant.embed == new.embed
+        };
         old.content.sha256 == new.content.sha256 && old.granted().is_some_and(covers)
     });
     let (state, reason) = match verdict(needs, mode) {
@@ -41,6 +49,8 @@ pub fn assess(new: &Prepared, old: Option<&Widget>, mode: PermissionMode) -> Opt
         Verdict::Allow => (GrantState::Granted, None),
         _ if is_kept => (GrantState::Granted, None),
         Verdict::Ask => (GrantState::Pending, None),
+        // A model cannot read a bundled app, so a person decides.
+        Verdict::Review if new.embed.is_some() => (GrantState::Pending, None),
         Verdict::Review => match &new.review {
             Some(Ok(())) => (GrantState::Granted, None),
             Some(Err(reason)) => (GrantState::Rejected, Some(reason.clone())),
@@ -48,7 +58,14 @@ pub fn assess(new: &Prepared, old: Option<&Widget>, mode: PermissionMode) -> Opt
         },
         Verdict::Refuse(reason) => (GrantState::Rejected, Some(reason.into())),
     };
-    Some(Grant { state, declared: new.declared.clone(), effect: new.effect, reason })
+    Some(Grant {
+        state,
+        declared: new.declared.clone(),
+        effect: new.effect,
+        embed: new.embed.clone(),
+        revoked: false,
+        reason,
+    })
 }
 
 impl Widget {
@@ -62,7 +79,8 @@ impl Widget {
 
     /// Whether nothing stands between this widget and being loaded.
     pub fn may_run(&self) -> bool {
-        (self.grant.is_none() || self.granted().is_some())
+        (self.grant.is_none() || self.granted().is_some() || self.embed().is_some())
+            && self.content.unchecked.is_none()
             && self.content.site.as_ref().is_none_or(|site| site.accepted)
     }
 
@@ -99,9 +117,10 @@ impl Widget {
             self.revision == revision && self.instance == instance,
             "revision: {name} has changed since you saw it; read the board and decide again"
         );
-        let pending = self.grant.as_mut().filter(|grant| grant.state == GrantState::Pending);
+        let pending = self.grant.as_mut().filter(|grant| grant.state == GrantState::Pending || grant.revoked);
         require!(pending.is_some(), "{name} is not waiting for a decision");
         if let Some(grant) = pending {
+            grant.revoked = false;
             grant.state = match decision {
                 Decision::Granted => GrantState::Granted,
                 Decision::Rejected => GrantState::Rejected,

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use pegboard_protocol::board::{Author, AuthorKind, Revision};
+use pegboard_protocol::board::{Author, AuthorKind};
 use pegboard_protocol::frame::to_json;
 use rusqlite::{Connection, params};
 
@@ -29,16 +29,25 @@ impl Kept {
     }
 }
 
+/// What makes a change an undo or a redo.
+#[derive(Clone, Copy)]
+pub struct Reversal {
+    /// The change that it reverses.
+    pub revision: u32,
+    pub is_undo: bool,
+}
+
 pub struct Change<'a> {
     pub board: &'a Board,
     pub layout_before: &'a Layout,
     pub author: &'a Author,
     pub summary: &'a str,
+    pub reversal: Option<Reversal>,
 }
 
 /// Returns what the board's history now holds, and by how many bytes that grew.
 pub fn record(tx: &Tx, change: &Change, before: Kept) -> Stored<(Kept, i64)> {
-    let Change { board, layout_before, author, summary } = change;
+    let Change { board, layout_before, author, summary, reversal } = change;
     let remains = |document| board.layout.widgets.iter().any(|widget| widget.content.document == document);
     let contents = layout_before.widgets.iter().map(|widget| &widget.content);
     let (displaced, sizes): (Vec<_>, Vec<_>) = contents
@@ -60,17 +69,21 @@ pub fn record(tx: &Tx, change: &Change, before: Kept) -> Stored<(Kept, i64)> {
         }
     }
     let by_agent = author.kind == AuthorKind::Agent;
-    tx.prepare_cached("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
-        board.id,
-        board.revision,
-        now_ms(),
-        by_agent,
-        author.name,
-        summary,
-        bytes,
-        to_json(&displaced),
-        layout
-    ])?;
+    tx.prepare_cached("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+        params![
+            board.id,
+            board.revision,
+            now_ms(),
+            by_agent,
+            author.name,
+            summary,
+            reversal.map(|reversal| reversal.revision),
+            reversal.is_some_and(|reversal| reversal.is_undo),
+            bytes,
+            to_json(&displaced),
+            layout
+        ],
+    )?;
     Ok((kept, kept.bytes - before.bytes))
 }
 
@@ -98,17 +111,4 @@ pub(super) fn trim_total(db: &Connection, max_bytes: i64) -> Stored<()> {
         total -= bytes;
     }
     Ok(())
-}
-
-/// Newest first.
-pub fn revisions(db: &Connection, board: i64) -> Stored<Vec<Revision>> {
-    let mut query = db.prepare_cached(
-        "SELECT revision, at, by_agent, author, summary FROM history WHERE session = ? ORDER BY id DESC",
-    )?;
-    let revisions = query.query_and_then([board], |row| {
-        let (revision, at, by_agent, name, summary) = row.try_into()?;
-        let kind = if by_agent { AuthorKind::Agent } else { AuthorKind::Person };
-        Ok(Revision { revision, author: Author { kind, name }, at, summary })
-    })?;
-    revisions.collect()
 }

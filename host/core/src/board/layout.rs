@@ -63,6 +63,11 @@ impl Layout {
                 widget.height_mode = Some(height_mode.unwrap_or(HeightMode::Fixed));
                 Ok(())
             }
+            Op::WidgetRename { name, title } => {
+                check_title(title)?;
+                self.widget_mut(name)?.title = Some(title.clone());
+                Ok(())
+            }
             Op::WidgetRemove { name } => {
                 self.widgets.remove(self.widget_index(name)?);
                 Ok(())
@@ -160,6 +165,7 @@ pub fn describe(ops: &[Op]) -> String {
         Some(Op::TabsReorder { .. }) => "Reordered the tabs".into(),
         Some(Op::WidgetMove { name, .. }) => format!("Moved {name}"),
         Some(Op::WidgetResize { name, .. }) => format!("Resized {name}"),
+        Some(Op::WidgetRename { name, .. }) => format!("Renamed {name}"),
         Some(Op::WidgetRemove { name }) => format!("Removed {name}"),
         None => "Changed nothing".into(),
     };

@@ -74,6 +74,11 @@ pub fn tab_id(wanted: &str) -> String {
     if is_tab_id(wanted) { wanted.into() } else { distinct_slug(wanted) }
 }
 
+/// The name with the first number that makes it free. It suits both a widget and a tab.
+pub fn numbered(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    (2..).map(|number| format!("{name:.36}-{number}")).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
 /// Tells apart two texts that have the same slug.
 pub fn fingerprint(text: &str) -> String {
     hex::encode(&Sha256::digest(text)[..4])

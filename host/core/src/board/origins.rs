@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pegboard_protocol::board_requests::Decision;
 use rusqlite::{Connection, params};
 
 use super::Edit;
@@ -27,6 +28,6 @@ impl Edit {
         for site in widgets.filter_map(|widget| Arc::make_mut(widget).content.site.as_mut()) {
             site.accepted |= site.origin == origin;
         }
-        Ok(())
+        self.remember(tx, origin, Decision::Granted)
     }
 }

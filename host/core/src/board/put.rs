@@ -40,6 +40,12 @@ pub fn dimensions(size: Size) -> (u8, u8) {
     }
 }
 
+/// A widget made of props stays one instance through its updates.
+pub(super) fn new_instance(old: Option<&Widget>) -> String {
+    let kept = old.filter(|old| old.content.owner.takes_props()).map(|old| old.instance.clone());
+    kept.unwrap_or_else(|| uuid::Uuid::new_v4().simple().to_string())
+}
+
 impl Layout {
     /// What the put does not restate stays as it was, except the declaration.
     pub fn put(
@@ -61,10 +67,7 @@ impl Layout {
                 old.content.owner.plugin().map_or(String::new(), |plugin| format!(" of the plugin {plugin}")),
                 old.content.owner.update_call()
             ),
-            None => require!(
-                self.widgets.len() < MAX_WIDGETS,
-                "a board holds at most {MAX_WIDGETS} widgets; remove one, or update one by its name"
-            ),
+            None => self.require_room()?,
         }
         let notes = if put.forgiving { self.mend(&name, &mut put.placement)? } else { Vec::new() };
         if self.tabs.is_empty() {
@@ -72,7 +75,11 @@ impl Layout {
         }
 
         let old = old.as_deref();
-        let kept_instance = old.filter(|old| old.content.owner.takes_props()).map(|old| old.instance.clone());
+        let is_same = |old: &&Widget| {
+            let declared = old.grant.as_ref().map(|grant| &grant.declared);
+            old.content.sha256 == new.content.sha256
+                && declared.map_or(new.declared.is_empty(), |declared| *declared == new.declared)
+        };
         let Placement { tab_id, size, after } = put.placement;
         let widget = Widget {
             name: name.clone(),
@@ -81,7 +88,9 @@ impl Layout {
             size: size.map(dimensions).or(old.map(|old| old.size)).unwrap_or(dimensions(Size::Md)),
             revision: old.map_or(1, |old| old.revision + 1),
             put_at: revision,
-            instance: kept_instance.unwrap_or_else(|| uuid::Uuid::new_v4().simple().to_string()),
+            born: old.map_or(revision, |old| old.born),
+            edition: old.filter(is_same).map_or(revision, |old| old.edition),
+            instance: new_instance(old),
             presentation: put.presentation.or_else(|| old?.presentation),
             height_mode: put.height_mode.or_else(|| old?.height_mode),
             content: new.content.clone(),
@@ -99,7 +108,15 @@ impl Layout {
         Ok(PutOutcome { name, is_new: old.is_none(), notes })
     }
 
-    fn resolve_name(&self, put: &Put) -> String {
+    pub(super) fn require_room(&self) -> Result<()> {
+        require!(
+            self.widgets.len() < MAX_WIDGETS,
+            "a board holds at most {MAX_WIDGETS} widgets; remove one, or update one by its name"
+        );
+        Ok(())
+    }
+
+    pub(super) fn resolve_name(&self, put: &Put) -> String {
         let is_taken =
             put.name_is_generated && self.find(&put.name).is_some_and(|other| other.title != put.title);
         match &put.title {

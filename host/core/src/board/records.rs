@@ -10,7 +10,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::cache::BoardCache;
 use super::content::{digest, raw_json};
-use super::history::{self, Change, Kept};
+use super::history::{self, Change, Kept, Reversal};
 use super::{Board, Content, Layout, Owner, Prepared, Put, PutOutcome, Widget};
 use crate::session::{self, Record, SessionKey};
 use crate::store::from_json;
@@ -56,6 +56,11 @@ impl Store {
         Ok(found)
     }
 
+    /// The boards that hold an imported widget which its plugin has yet to check.
+    pub async fn boards_with_unchecked(&self) -> Result<Vec<Board>> {
+        self.boards_mentioning(r#""unchecked":"#.into()).await
+    }
+
     async fn boards_mentioning(&self, needle: String) -> Result<Vec<Board>> {
         self.read(move |db| {
             let mut query = db.prepare_cached("SELECT session FROM boards WHERE instr(layout, ?) > 0")?;
@@ -75,12 +80,8 @@ fn load(db: &Connection, id: i64) -> Stored<Option<Board>> {
         .optional()?;
     let Some((key, revision, layout)) = row else { return Ok(None) };
     let mut layout: Layout = layout.as_deref().map(from_json).transpose()?.unwrap_or_default();
-    let mut query = db.prepare_cached("SELECT iif(?, body, NULL), report FROM documents WHERE id = ?")?;
     for widget in layout.widgets.iter_mut().filter(|widget| widget.content.owner != Owner::Html) {
-        let content = &mut Arc::make_mut(widget).content;
-        let (props, report): (Option<String>, Option<String>) =
-            query.query_row(params![content.owner.takes_props(), content.document], |row| row.try_into())?;
-        (content.props, content.report) = (props.and_then(raw_json), report.and_then(raw_json));
+        load_json(db, &mut Arc::make_mut(widget).content)?;
     }
     Ok(Some(Board {
         id,
@@ -88,6 +89,24 @@ fn load(db: &Connection, id: i64) -> Stored<Option<Board>> {
         revision: revision.unwrap_or(0),
         layout,
     }))
+}
+
+/// Fills in what a stored layout leaves out.
+pub(super) fn load_json(db: &Connection, content: &mut Content) -> Stored<()> {
+    let mut query = db.prepare_cached("SELECT iif(?, body, NULL), report FROM documents WHERE id = ?")?;
+    let (props, report): (Option<String>, Option<String>) =
+        query.query_row(params![content.owner.takes_props(), content.document], |row| row.try_into())?;
+    (content.props, content.report) =
+        (props.and_then(super::content::shown_props), report.and_then(raw_json));
+    Ok(())
+}
+
+pub(super) fn store_document(tx: &Tx, new: &mut Prepared) -> Stored<()> {
+    let report = new.content.report.as_ref().map(|report| report.get());
+    tx.prepare_cached("INSERT INTO documents (report, body) VALUES (?, ?)")?
+        .execute(params![report, new.body])?;
+    new.content.document = tx.last_insert_rowid();
+    Ok(())
 }
 
 /// The exact bytes that the content's grant is bound to.
@@ -103,6 +122,8 @@ pub struct Edit {
     pub session: Record,
     pub before: Arc<Board>,
     pub layout: Layout,
+    pub(super) reversal: Option<Reversal>,
+    stamps: u32,
     kept: Kept,
     cache: Arc<BoardCache>,
 }
@@ -120,15 +141,28 @@ impl Edit {
             None => Arc::new(load(tx, session.id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?),
         };
         let layout = before.layout.clone();
-        Ok(Self { session, before, layout, kept: Kept { count, bytes }, cache: store.boards().clone() })
+        Ok(Self {
+            session,
+            before,
+            layout,
+            reversal: None,
+            stamps: 0,
+            kept: Kept { count, bytes },
+            cache: store.boards().clone(),
+        })
     }
 
     pub fn put(&mut self, tx: &Tx, put: Put, mut new: Prepared, mode: PermissionMode) -> Stored<PutOutcome> {
-        let report = new.content.report.as_ref().map(|report| report.get());
-        tx.prepare_cached("INSERT INTO documents (report, body) VALUES (?, ?)")?
-            .execute(params![report, new.body])?;
-        new.content.document = tx.last_insert_rowid();
-        Ok(self.layout.put(put, &new, mode, self.before.revision + 1)?)
+        store_document(tx, &mut new)?;
+        let mode = self.mode_for(tx, &self.layout.resolve_name(&put), &new, mode)?;
+        let revision = self.stamp();
+        Ok(self.layout.put(put, &new, mode, revision)?)
+    }
+
+    /// A revision of the board for one widget alone. A change that puts several skips as many.
+    pub(super) fn stamp(&mut self) -> u32 {
+        self.stamps += 1;
+        self.before.revision + self.stamps
     }
 
     /// Returns the new board, and the session if its row changed with it.
@@ -142,10 +176,10 @@ impl Edit {
         let board = Arc::new(Board {
             id: *id,
             session_key: session_key.clone(),
-            revision: revision + 1,
+            revision: revision + self.stamps.max(1),
             layout: self.layout,
         });
-        let change = Change { board: &board, layout_before, author, summary };
+        let change = Change { board: &board, layout_before, author, summary, reversal: self.reversal };
         let (kept, growth) = history::record(tx, &change, self.kept)?;
         tx.prepare_cached(
             "INSERT INTO boards VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO
@@ -153,6 +187,7 @@ impl Edit {
         )?
         .execute(params![id, board.revision, kept.count, kept.bytes, to_json(&board.layout)])?;
         super::waiting::index(tx, &self.before, &board)?;
+        crate::gallery::index(tx, &self.before, &board)?;
         history::bound_total(tx, &self.cache.history_growth, growth)?;
 
         let has_board = !board.layout.tabs.is_empty();

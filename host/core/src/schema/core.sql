@@ -53,6 +53,9 @@ CREATE TABLE history (
     by_agent INTEGER NOT NULL,
     author TEXT NOT NULL,
     summary TEXT NOT NULL,
+    -- For an undo or a redo, the revision of the change that it reverses.
+    reverts INTEGER,
+    is_undo INTEGER NOT NULL,
     bytes INTEGER NOT NULL,
     -- A JSON array of the documents that this change took off the board.
     displaced TEXT NOT NULL,

@@ -105,7 +105,8 @@ impl Caller {
 
     pub(crate) fn author(&self) -> Author {
         let kind = if self.is_agent { AuthorKind::Agent } else { AuthorKind::Person };
-        Author { kind, name: self.credential.token.name.clone() }
+        let name = if self.is_agent { &self.credential.token.name } else { self.person() };
+        Author { kind, name: name.into() }
     }
 
     /// How a plugin is told who is asking.

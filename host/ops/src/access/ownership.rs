@@ -3,10 +3,14 @@
 use pegboard_core::chat::{previews, runs};
 use pegboard_core::session::{self, Record, SessionKey};
 use pegboard_protocol::access::Scope;
+use pegboard_protocol::board_file::{ExportBoard, ImportBoard};
+use pegboard_protocol::board_history::{ReadSource, RevisionRef, UndoChange, WidgetRef};
 use pegboard_protocol::board_requests::*;
 use pegboard_protocol::chat::*;
 use pegboard_protocol::gallery::{FindByName, ListBoards};
 use pegboard_protocol::sessions::*;
+use pegboard_protocol::widgets::{ReportFaults, Shelf, Viewing, WriteStorage};
+use pegboard_protocol::stream::OpenStream;
 use pegboard_protocol::{Error, Nothing, Result};
 use serde_json::Value;
 
@@ -43,19 +47,23 @@ fn named<'a>(key: impl Into<Option<&'a String>>, agent: &'a Option<String>) -> O
 about! {
     SessionRef, PatchSession, DeleteSession => |it| [named(&it.key, &it.agent_id)];
     BoardRef, UpdateBoard, SendMessage, ReadTranscript => |it| [named(&it.session_key, &it.agent_id)];
+    UndoChange, RevisionRef, WidgetRef, ReadSource, ExportBoard, ImportBoard => |it| [named(&it.session_key, &it.agent_id)];
     CreateSession => |it| [named(&it.key, &it.agent_id), named(&it.parent_session_key, &None)];
     WidgetEvent => |it| [named(&it.session_key, &it.agent_id)];
     Abort => |it| [named(&it.session_key, &it.agent_id), it.run_id.as_deref().map(Subject::Run)];
+    OpenStream => |it| [named(&it.session_key, &None)];
     AwaitRun => |it| [Some(Subject::Run(&it.run_id))];
     PreviewRef => |it| [Some(Subject::Preview(&it.doc_id))];
     PutWidget => |it| [named(&it.session_key, &it.agent_id), match &it.content {
         Content::CanvasDoc { doc_id } => Some(Subject::Preview(doc_id)),
         _ => None,
     }];
+    Shelf => |it| [named(&it.session_key, &None)];
+    WriteStorage => |it| [named(&it.shelf.session_key, &None)];
     // Only someone who may read a board is given its tickets.
-    TicketRef, SendPrompt, ReadFeed, RunAction, WidgetMessage => |_| [None];
+    TicketRef, ReportFaults, SendPrompt, ReadFeed, RunAction, WidgetMessage => |_| [None];
     // These name no session, and their methods leave out what is not the caller's.
-    Nothing, Value, ListBoards, FindByName, ListSessions => |_| [None];
+    Nothing, Value, Viewing, ListBoards, FindByName, ListSessions => |_| [None];
 }
 
 impl Caller {

@@ -1,21 +1,31 @@
 //! Reading and changing boards.
 
 pub mod bridge;
+pub mod export;
+pub mod faults;
 pub mod frames;
+mod from_tools;
+pub mod history;
+pub mod import;
 pub mod notices;
 pub mod offers;
+mod picture;
 pub mod put;
 mod review;
 pub mod snapshot;
+pub mod storage;
 pub mod tickets;
+pub mod unchecked;
+pub mod widgets;
 
 use std::sync::Arc;
 
-use pegboard_core::board::reach::https_origin;
-use pegboard_core::board::{self, Board, Edit, MAX_JSON_BYTES, MAX_OPS};
+use pegboard_core::board::reach::web_origin;
+use pegboard_core::board::{self, Board, Edit, MAX_JSON_BYTES, MAX_OPS, Trust};
+use pegboard_protocol::access::Scope;
 use pegboard_core::session::{self, SessionKey};
 use pegboard_core::{Stored, Tx};
-use pegboard_protocol::board::{BoardChanged, History, Snapshot};
+use pegboard_protocol::board::{BoardChanged, Snapshot};
 use pegboard_protocol::board_requests::{AcceptOrigin, BoardRef, DecideGrant, Decision, UpdateBoard};
 use pegboard_protocol::frame::to_json;
 use pegboard_protocol::{Error, Result, require};
@@ -31,15 +41,6 @@ pub async fn get(ops: &Arc<Ops>, caller: &Caller, request: BoardRef) -> Result<S
         None => {
             ops.snapshot(&Board { id: 0, session_key: key, revision: 0, layout: Default::default() }, None)
         }
-    })
-}
-
-pub async fn history(ops: &Arc<Ops>, _: &Caller, request: BoardRef) -> Result<History> {
-    let key = SessionKey::parse(&request.session_key, request.agent_id.as_deref())?;
-    let id = ops.existing_board(&key).await?.id;
-    Ok(History {
-        session_key: key.into(),
-        revisions: ops.store.read(move |db| board::revisions(db, id)).await?,
     })
 }
 
@@ -64,23 +65,24 @@ pub async fn update(ops: &Arc<Ops>, caller: &Caller, request: UpdateBoard) -> Re
 pub async fn decide_grant(ops: &Arc<Ops>, caller: &Caller, request: DecideGrant) -> Result<Snapshot> {
     let key = SessionKey::parse(&request.session_key, request.agent_id.as_deref())?;
     let DecideGrant { name, decision, revision, instance_id, .. } = request;
-    ops.edit(caller, key, move |edit, _| decide(edit, &name, decision, revision, &instance_id)).await
+    ops.edit(caller, key, move |edit, tx| decide(edit, tx, &name, decision, revision, &instance_id)).await
 }
 
 pub fn decide(
     edit: &mut Edit,
+    tx: &Tx,
     name: &str,
     decision: Decision,
     revision: u32,
     instance: &str,
 ) -> Stored<Change> {
-    edit.layout.widget_mut(name)?.decide(decision, revision, instance)?;
+    edit.decide(tx, name, decision, (revision, instance))?;
     let verb = if decision == Decision::Granted { "Allowed" } else { "Rejected" };
     Ok(Change::new(format!("{verb} what {name} asked for")))
 }
 
 pub async fn accept_origin(ops: &Arc<Ops>, caller: &Caller, request: AcceptOrigin) -> Result<Snapshot> {
-    let origin = https_origin(&request.origin).map_err(|error| error.at("origin"))?;
+    let origin = web_origin(&request.origin).map_err(|error| error.at("origin"))?;
     save_acceptance(ops, caller, SessionKey::parse(&request.session_key, None)?, origin).await
 }
 
@@ -120,6 +122,12 @@ impl Ops {
         self.store.board(key).await?.ok_or_else(|| session::missing(key))
     }
 
+    /// What may stand in for a person's yes in an edit by this caller.
+    fn trust(&self, caller: &Caller) -> impl Fn(&Edit) -> Trust + Send + use<> {
+        let (vouches, default_mode) = (caller.require(Scope::Approvals).is_ok(), self.default_mode);
+        move |edit| Trust { mode: edit.session.mode(default_mode), vouches }
+    }
+
     /// The one way that a board changes: one transaction, then its events, then the reply.
     pub(crate) async fn edit(
         self: &Arc<Self>,
@@ -154,6 +162,7 @@ impl Ops {
             BoardChanged { session_key: after.session_key.to_string(), revision: after.revision, widget };
         self.hub.emit(Audience::Readers(&after.session_key), "board.changed", &event);
         self.announce_questions(before, after);
+        self.streams.recheck();
         for old in &before.layout.widgets {
             let Some(plugin) = old.content.owner.plugin() else { continue };
             match after.layout.find(&old.name) {

@@ -6,24 +6,19 @@ use pegboard_core::board::reach::{self, https_origin};
 use pegboard_core::board::{MAX_DOCUMENT_BYTES, MAX_JSON_BYTES, Owner, Prepared, Put, Site, report};
 use pegboard_core::session::SessionKey;
 use pegboard_core::text::{listed, quoted};
-use pegboard_protocol::access::Scope;
 use pegboard_protocol::board::{Declared, Snapshot};
 use pegboard_protocol::board_requests::{Content, PutWidget};
-use pegboard_protocol::sessions::PermissionMode;
 use pegboard_protocol::{Error, Result, parse, require};
 use pegboard_runtime::{Context, Kind, KindInput, PreparedView, Registry};
 use serde_json::{Value, json};
 
-use super::{Change, json_within_limit, offers, review, within_limit};
+use super::{Change, from_tools, json_within_limit, offers, review, within_limit};
 use crate::{Caller, Ops};
 
 pub async fn put(ops: &Arc<Ops>, caller: &Caller, request: PutWidget) -> Result<Snapshot> {
     let key = SessionKey::parse(&request.session_key, request.agent_id.as_deref())?;
     let declared = request.declared.unwrap_or_default();
-    require!(
-        declared.is_empty() || !matches!(request.content, Content::Plugin { .. }),
-        "declared: a widget made of props cannot ask for reach; leave it out, or use HTML"
-    );
+    check_declarable(&request.content, &declared)?;
     let (title, content) = match request.content {
         Content::CanvasDoc { doc_id } => {
             let (title, content) = ops.copy_preview(doc_id).await?;
@@ -34,10 +29,9 @@ pub async fn put(ops: &Arc<Ops>, caller: &Caller, request: PutWidget) -> Result<
     let context = Context {
         session_key: Some(key.to_string()),
         widget: Some(request.name.clone()),
-        caller: Some(caller.kind()),
-        granted: None,
+        ..caller.context()
     };
-    let (mut new, mut notes) = check_content(ops, content, declared, &context).await?;
+    let (mut new, mut notes) = from_tools::check(ops, caller, &key, content, declared, &context).await?;
     new.review = Box::pin(review::if_needed(ops, &key, &request.name, &new)).await?;
 
     let put = Put {
@@ -49,21 +43,26 @@ pub async fn put(ops: &Arc<Ops>, caller: &Caller, request: PutWidget) -> Result<
         placement: request.placement.unwrap_or_default(),
         forgiving: caller.is_agent,
     };
-    // Someone who could accept an origin has done so by pinning it.
-    let (vouches, default_mode) = (caller.require(Scope::Approvals).is_ok(), ops.default_mode);
+    let trust = ops.trust(caller);
     ops.edit(caller, key, move |edit, tx| {
-        let mode = edit.session.mode(default_mode);
+        let trust = trust(edit);
         if let Some(site) = &mut new.content.site {
-            site.accepted = vouches
-                || mode == PermissionMode::Full
-                || pegboard_core::board::has_accepted(tx, edit.session.id, &site.origin)?;
+            site.accepted = edit.may_load(tx, &site.origin, trust.accepts_origins())?;
         }
-        let outcome = edit.put(tx, put, new, mode)?;
+        let outcome = edit.put(tx, put, new, trust.mode)?;
         notes.extend(outcome.notes);
         let summary = format!("{} {}", if outcome.is_new { "Added" } else { "Updated" }, outcome.name);
         Ok(Change { widget: Some(outcome.name), notes, ..Change::new(summary) })
     })
     .await
+}
+
+pub(super) fn check_declarable(content: &Content, declared: &Declared) -> Result<()> {
+    require!(
+        declared.is_empty() || !matches!(content, Content::Plugin { .. }),
+        "declared: a widget made of props cannot ask for reach; leave it out, or use HTML"
+    );
+    Ok(())
 }
 
 /// Has the content's owner check it. Returns it with what its author should be told.
@@ -73,12 +72,13 @@ pub async fn check_content(
     declared: Declared,
     context: &Context,
 ) -> Result<(Prepared, Vec<String>)> {
+    let (content, declared) = crate::mission::cards::expand_widget(content, declared)?;
     let (registry, declared) = (ops.registry(), reach::normalize(declared)?);
     let (new, mut notes) = match read_content(&registry, content)? {
         Input::Core(owner, body) => (Prepared { declared, ..Prepared::new(owner, body) }, Vec::new()),
         Input::Plugin(kind, body) => prepare(ops, kind, body, declared, context).await?,
     };
-    notes.extend(offers::warn_of_unknown(&registry, &new.declared));
+    notes.extend(offers::warn_of_unknown(&registry, &new.declared).filter(|_| new.embed.is_none()));
     Ok((new, notes))
 }
 
@@ -97,14 +97,17 @@ fn read_content(registry: &Registry, content: Content) -> Result<Input<'_>> {
         Content::Plugin { plugin_kind, props } => {
             let props = props.unwrap_or_else(|| json!({}));
             require!(props.is_object(), "props must be a JSON object");
-            let body = json_within_limit("props", &props)?;
+            let body = pegboard_protocol::frame::to_json(&props);
+            from_tools::check_size("props", &body, &props)?;
             if plugin_kind == report::KIND {
                 report::check(&props)?;
                 return Ok(Input::Core(Owner::Report, body));
             }
             let kind = registry.kind(&plugin_kind).filter(|kind| matches!(kind.input, KindInput::Props));
             let offered = registry.kinds().filter(|kind| matches!(kind.input, KindInput::Props));
-            let known = offered.map(|kind| kind.wire_name.as_str()).chain([report::KIND]);
+            let known = offered
+                .map(|kind| kind.wire_name.as_str())
+                .chain([report::KIND, pegboard_protocol::cards::WIDGET_KIND]);
             Ok(Input::Plugin(kind.ok_or_else(|| no_such_kind("pluginKind", &plugin_kind, known))?, body))
         }
         Content::Registered { content_kind, source } => {
@@ -135,7 +138,7 @@ async fn prepare(
     let answer = ops.runtime.prepare(kind, &body, context).await?;
     let (plugin, wire_name) = (kind.plugin.clone(), kind.wire_name.clone());
     let (owner, limit) = match kind.input {
-        KindInput::Props => (Owner::Props { plugin, kind: wire_name }, MAX_JSON_BYTES),
+        KindInput::Props => (Owner::Props { plugin, kind: wire_name }, pegboard_core::board::MAX_DATA_BYTES),
         KindInput::Source => {
             (Owner::Source { plugin, kind: wire_name, name: kind.name.clone() }, MAX_DOCUMENT_BYTES)
         }
@@ -143,19 +146,32 @@ async fn prepare(
     let adopt = || {
         let body = answer.content.unwrap_or(body);
         within_limit("the content", &body, limit)?;
-        require!(!owner.takes_props() || parse::<Value>(&body)?.is_object(), "props must be a JSON object");
+        if owner.takes_props() {
+            let props: Value = parse(&body)?;
+            require!(props.is_object(), "props must be a JSON object");
+            from_tools::check_size("the content", &body, &props)?;
+        }
         declared.net_origins.extend(answer.reach.net_origins);
         declared.tools.extend(answer.reach.tools);
         let mut new = Prepared {
             declared: reach::normalize(declared)?,
             effect: kind.effect,
+            embed: answer.embed.map(|embed| embed.checked()).transpose()?,
             ..Prepared::new(owner, body)
         };
         match answer.view {
             PreparedView::Document => {}
+            PreparedView::Tool { .. } => return Err(from_tools::needs(kind, &new.body)),
             PreparedView::Report { report } => {
                 report::check(&report)?;
                 new.show_as_report(json_within_limit("the report", &report)?);
+            }
+            PreparedView::Stream { url } => {
+                new.content.is_stream = true;
+                if let Some(url) = url {
+                    within_limit("the URL", &url, MAX_JSON_BYTES)?;
+                    new.content.site = Some(Site { origin: reach::web_origin(&url)?, url, accepted: false });
+                }
             }
             PreparedView::Site { url } => {
                 within_limit("the URL", &url, MAX_JSON_BYTES)?;

@@ -54,6 +54,11 @@ pub fn kind_of<'r, 'o>(registry: &'r Registry, owner: &'o Owner) -> Result<Optio
     registry.kind(name).filter(|kind| kind.plugin == plugin).map(Some).ok_or(plugin)
 }
 
+/// Whether a page draws it as a sandboxed document.
+pub(super) fn is_document(ops: &Ops, registry: &Registry, widget: &board::Widget) -> bool {
+    describe(ops, registry, widget, 0).view.is_none()
+}
+
 fn describe(ops: &Ops, registry: &Registry, widget: &board::Widget, position: usize) -> Widget {
     let content = &widget.content;
     let (content_kind, content_owner, registered_content_kind) = match &content.owner {
@@ -66,6 +71,12 @@ fn describe(ops: &Ops, registry: &Registry, widget: &board::Widget, position: us
         (Err(plugin), _) => {
             Some(View::Unavailable { plugin_id: plugin.into(), reason: registry.why_unavailable(plugin) })
         }
+        _ if content.unchecked.is_some() => (content.owner.plugin().zip(content.unchecked.clone()))
+            .map(|(plugin, reason)| View::Unavailable { plugin_id: plugin.into(), reason }),
+        (_, site) if content.is_stream => Some(View::Stream {
+            url: site.as_ref().map(|site| site.url.clone()),
+            awaits: site.as_ref().filter(|site| !site.accepted).map(|site| site.origin.clone()),
+        }),
         (_, Some(site)) => {
             Some(View::Site { url: site.url.clone(), origin: site.origin.clone(), accepted: site.accepted })
         }
@@ -92,10 +103,13 @@ fn describe(ops: &Ops, registry: &Registry, widget: &board::Widget, position: us
         plugin_kind: content.owner.kind().map(Into::into),
         kind_label: kind.map(|kind| kind.label.clone()),
         props: content.props.clone(),
+        embeds: widget.embed().map(|_| true),
         presentation: widget.presentation,
         height_mode: widget.height_mode,
         grant_state: widget.grant_state(),
         grant_reason: grant.and_then(|grant| grant.reason.clone()),
+        revoked: grant.and_then(|grant| grant.revoked.then_some(true)),
+        accepted_origin: content.site.as_ref().filter(|site| site.accepted).map(|site| site.origin.clone()),
         declared: declared.cloned(),
         declared_summary: declared.map(summary),
         asks: grant.map(|grant| offers::asks(ops, grant)),

@@ -1,0 +1,69 @@
+import "./approvals.css";
+import { useSignal } from "@preact/signals";
+import { ChevronRight } from "lucide";
+import type { ComponentChildren } from "preact";
+import { Diff, Source } from "../ui/Diff";
+import { Icon } from "../ui/Icon";
+import { Problem } from "../ui/Problem";
+import { Rights } from "../ui/Rights";
+import { call } from "../wire/connection";
+import { useLive } from "../wire/live";
+import type { WidgetSource } from "../wire/types";
+
+interface Props {
+  sessionKey: string;
+  name: string;
+  asks: string[];
+  /** The buttons. They come before the source, so that they stay put when it is opened. */
+  children?: ComponentChildren;
+}
+
+function whatChanged({ source, lastGranted }: WidgetSource, added: number) {
+  if (!lastGranted) return "The board's history has no earlier grant for it.";
+  const rights = added === 0 ? "it asks for nothing new" : `it asks for ${added} new right${added === 1 ? "" : "s"}`;
+  return `Since its last grant, its source ${source === lastGranted.source ? "is the same" : "has changed"} and ${rights}.`;
+}
+
+/** All that a person needs to decide on a widget: each right, its source, and what changed since its last grant. */
+export function GrantReview({ sessionKey, name, asks, children }: Props) {
+  const live = useLive(() => call("board.widget.source", { sessionKey, name }));
+  const review = live.data.value;
+  const last = review?.lastGranted;
+  const added = asks.filter((right) => last && !last.asks.includes(right));
+  return (
+    <div class="grant-review">
+      <Rights of={asks} added={added} />
+      <p class="muted">
+        {review ? whatChanged(review, added.length) : "Reading its source…"} With a grant it can also read what it has
+        stored.
+      </p>
+      <Problem message={live.error.value} />
+      {children && <div class="row wrap">{children}</div>}
+      {review && (
+        <div>
+          {last && last.source !== review.source && (
+            <Disclosure label="Changes since its last grant">
+              <Diff before={last.source} after={review.source} />
+            </Disclosure>
+          )}
+          <Disclosure label="Source">
+            <Source text={review.source} />
+          </Disclosure>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Disclosure({ label, children }: { label: string; children: ComponentChildren }) {
+  const isOpen = useSignal(false);
+  return (
+    <details onToggle={(event) => (isOpen.value = event.currentTarget.open)}>
+      <summary class="row">
+        <Icon of={ChevronRight} />
+        {label}
+      </summary>
+      {isOpen.value && children}
+    </details>
+  );
+}

@@ -1,0 +1,82 @@
+// The board's dialogs, which load when one is first wanted.
+import "./dialogs.css";
+import { Copy } from "lucide";
+import { Button } from "../ui/Button";
+import { ask, showDialog } from "../ui/Dialog";
+import { Source } from "../ui/Diff";
+import { Field } from "../ui/Form";
+import { attempt, toast } from "../ui/toast";
+import { call, hello } from "../wire/connection";
+import type { Widget } from "../wire/types";
+import { titleOf } from "./store";
+import { announce } from "./undo";
+
+export async function showSource(sessionKey: string, widget: Widget) {
+  const { source } = await call("board.widget.source", { sessionKey, name: widget.name });
+  const copy = async () => navigator.clipboard.writeText(source).then(() => toast("Copied."));
+  showDialog(`Source of “${titleOf(widget)}”`, () => (
+    <div class="source-dialog stack">
+      <Source text={source} />
+      <div class="row">
+        <p class="grow muted">
+          <code>{widget.name}</code> {widget.kindLabel ?? widget.pluginKind ?? "HTML"}, revision {widget.revision}
+        </p>
+        {isSecureContext && (
+          <Button icon={Copy} onClick={() => attempt(copy())}>
+            Copy
+          </Button>
+        )}
+      </div>
+    </div>
+  ));
+}
+
+export function exportBoard(sessionKey: string) {
+  ask("Export this board", {
+    submit: "Export",
+    async onSubmit(_, data) {
+      const file = await call("board.export", { sessionKey, withStorage: data.has("withStorage") });
+      const href = URL.createObjectURL(new Blob([JSON.stringify(file, null, 2)], { type: "application/json" }));
+      const download = `${file.title ?? "board"}.pegboard.json`;
+      Object.assign(document.createElement("a"), { href, download }).click();
+      URL.revokeObjectURL(href);
+    },
+    children: (
+      <>
+        <p class="muted">
+          One file, with every tab and each widget's source. Grants, history and the conversation stay here.
+        </p>
+        <label class="row">
+          <input type="checkbox" name="withStorage" />
+          Include what widgets have saved, which may be private
+        </label>
+      </>
+    ),
+  });
+}
+
+async function readBoard(file: File): Promise<unknown> {
+  // Indentation is not sent, so a file may be somewhat larger than a request.
+  const limit = hello.peek()?.policy.maxPayload ?? 0;
+  if (file.size > 2 * limit) throw new Error(`That file is too large: a board has at most ${limit / 2 ** 20} MiB.`);
+  try {
+    return JSON.parse(await file.text());
+  } catch (error) {
+    throw new Error(`A board's file is JSON, and this is not: ${(error as Error).message}`);
+  }
+}
+
+export function importBoard(sessionKey: string) {
+  ask("Import a board", {
+    submit: "Import",
+    async onSubmit(_, data) {
+      const board = (await readBoard(data.get("file") as File)) as never;
+      announce(await call("board.import", { sessionKey, board }));
+    },
+    children: (
+      <Field label="Board file" hint="Its tabs and widgets are added to this board. Any that need access ask afresh.">
+        <input type="file" name="file" accept=".json,application/json" required />
+      </Field>
+    ),
+  });
+}
