@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { rig } from "../agents/cron-support.mjs";
+import { medianMs } from "./timing.mjs";
 
 const CALLS = 1_000_000;
-const SAMPLES = 21;
 const FILL = `
   PRAGMA cache_size = -200000;
   WITH RECURSIVE calls (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM calls WHERE n + 1 < ${CALLS})
@@ -23,16 +23,6 @@ const WORK = {
   "sessions.usage, a year": () => gateway.call("sessions.usage", { days: 365 }),
   "a turn under two caps": () => say(`turn-${turns++}`),
 };
-
-async function medianMs(work) {
-  const samples = [];
-  while (samples.length < SAMPLES) {
-    const began = performance.now();
-    await work();
-    samples.push(performance.now() - began);
-  }
-  return Number(samples.sort((a, b) => a - b)[SAMPLES >> 1].toFixed(2));
-}
 
 try {
   const rows = {};

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { suite, test } from "node:test";
 import { composer } from "../browser/chat-stage.mjs";
 import { answerDialog, button, choose } from "../browser/stage.mjs";
+import { assertAccessible } from "../support/axe.mjs";
 import { board, card, openBoard, until } from "../support/browser.mjs";
 import { html, put } from "../support/content.mjs";
 import { note, panelTab, pathOf, press, setLayoutStage, shows, task, view } from "./stage.mjs";
@@ -219,6 +220,8 @@ suite("a task with no agent of its own", () => {
     const page = await stage.device(t, pathOf(first));
     await shows(page, "chat | [dashboard]");
     await board(page).getByRole("region", { name: "Connect an agent" }).waitFor();
+    await view(page, "chat").getByRole("heading").first().waitFor();
+    await assertAccessible(page, "the first screen");
     await page.getByText("Hide the chat").click();
     await shows(page, "[dashboard]");
 

@@ -25,13 +25,14 @@ export function Sidebar() {
         <button
           type="button"
           class="nav-link"
-          aria-label="Find anything"
           aria-keyshortcuts="Control+K Meta+K"
           onClick={() => (isPaletteOpen.value = true)}
         >
           <Icon of={Search} />
           <span class="grow">Find anything</span>
-          <kbd class="wide-only">{PALETTE_KEYS}</kbd>
+          <kbd class="wide-only" aria-hidden="true">
+            {PALETTE_KEYS}
+          </kbd>
         </button>
         <PageLinks place="top" />
       </div>

@@ -62,7 +62,7 @@ function MeasuredReport({ report, onHeight }: { report: ReportData } & Pick<Prop
 }
 
 function standInFor({ view, grantState, kindLabel }: Widget): [IconNode, string] {
-  if (view?.type === "site") return [Globe, new URL(view.url).host];
+  if ((view?.type === "site" || view?.type === "stream") && view.url) return [Globe, new URL(view.url).host];
   if (view?.type === "unavailable") return [Puzzle, "Unavailable"];
   if (grantState === "pending") return [ShieldQuestionMark, "Waits for approval"];
   if (grantState === "rejected") return [ShieldQuestionMark, "Not allowed"];

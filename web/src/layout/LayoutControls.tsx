@@ -2,7 +2,7 @@ import { ArrowLeftRight, Check, Focus, LayoutTemplate, Minimize2, PanelBottom, P
 import { IconButton } from "../ui/Button";
 import { Menu, MenuItem } from "../ui/Menu";
 import { attempt } from "../ui/toast";
-import { call, hello } from "../wire/connection";
+import { call } from "../wire/connection";
 import { mayEdit } from "../wire/rights";
 import type { Session } from "../wire/types";
 import {

@@ -92,7 +92,7 @@ export function Palette() {
           aria-expanded={choices.length > 0}
           aria-controls="palette-choices"
           aria-activedescendant={chosen && `palette-${index}`}
-          placeholder="Find a session, widget or command"
+          placeholder="Session, widget or command"
           autocomplete="off"
           spellcheck={false}
           maxLength={200}

@@ -108,7 +108,7 @@ export function MenuItem({ icon, checked, danger, detail, onSelect, children }: 
     >
       {icon && <Icon of={icon} />}
       <span class="grow">
-        {children}
+        <span>{children}</span>
         {detail && <small>{detail}</small>}
       </span>
       {checked !== undefined && <Icon of={checked ? Check : []} />}

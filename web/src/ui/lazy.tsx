@@ -1,21 +1,36 @@
 import { signal } from "@preact/signals";
 import type { FunctionComponent } from "preact";
-import { Problem } from "./Problem";
+import { on, status } from "../wire/connection";
 
 /** A component whose code is fetched when it is first shown. */
 export function lazy<Props extends object>(load: () => Promise<FunctionComponent<Props>>) {
   const loaded = signal<FunctionComponent<Props>>();
-  const problem = signal<string>();
+  const hasFailed = signal(false);
   let isRequested = false;
+  const request = () =>
+    load().then(
+      (component) => (loaded.value = component),
+      () => {
+        hasFailed.value = true;
+        const stop = on("resync", () => {
+          stop();
+          hasFailed.value = false;
+          request();
+        });
+      },
+    );
   return (props: Props) => {
-    if (!isRequested) {
-      isRequested = true;
-      load().then(
-        (component) => (loaded.value = component),
-        () => (problem.value = "This part of the page did not load. Reload the page to try again."),
-      );
-    }
+    if (!isRequested) request();
+    isRequested = true;
     const Component = loaded.value;
-    return Component ? <Component {...props} /> : <Problem message={problem.value} />;
+    if (Component) return <Component {...props} />;
+    if (!hasFailed.value) return null;
+    return (
+      <p class="unloaded-part muted" role="alert">
+        {status.value === "online"
+          ? "This part of the page did not load. Reload the page to try again."
+          : "This will load once the gateway is back."}
+      </p>
+    );
   };
 }
