@@ -1,7 +1,7 @@
 // Chromium over bare DevTools. Playwright pauses each new frame to instrument it, which would be timed too.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -9,9 +9,9 @@ import { chromium } from "playwright-core";
 import WebSocket from "ws";
 import { launchOptions } from "../support/browser.mjs";
 
-/** Resolves with `send(method, params)` for the browser's one tab, and `close`. */
+/** Resolves with `send(method, params)` for the browser's one tab, `on(event, listener)` and `close`. */
 export async function openTab(width, height) {
-  const profile = mkdtempSync(join(tmpdir(), "pegboard-profile-"));
+  const profile = await mkdtemp(join(tmpdir(), "pegboard-profile-"));
   const { executablePath = chromium.executablePath(), args } = launchOptions([
     "--headless",
     "--no-sandbox",
@@ -22,7 +22,8 @@ export async function openTab(width, height) {
     `--window-size=${width},${height}`,
   ]);
   const browser = spawn(executablePath, [...args, "about:blank"], { stdio: ["ignore", "ignore", "pipe"] });
-  const exited = once(browser, "exit");
+  // Its children hold the pipe, and write to the profile, for a moment longer than it lives.
+  const exited = once(browser, "close");
   let host;
   for await (const line of createInterface(browser.stderr)) {
     host = /DevTools listening on ws:\/\/([^/]+)/.exec(line)?.[1];
@@ -36,8 +37,10 @@ export async function openTab(width, height) {
   socket.on("message", (data) => {
     const reply = JSON.parse(data);
     if (reply.id) socket.emit(`reply ${reply.id}`, reply);
+    else socket.emit(reply.method, reply.params);
   });
   return {
+    on: (event, listener) => socket.on(event, listener),
     async send(method, params) {
       socket.send(JSON.stringify({ id: ++lastId, method, params }));
       const [{ result, error }] = await once(socket, `reply ${lastId}`);
@@ -48,7 +51,7 @@ export async function openTab(width, height) {
       socket.terminate();
       browser.kill();
       await exited;
-      rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+      await rm(profile, { recursive: true, force: true, maxRetries: 10 });
     },
   };
 }

@@ -2,6 +2,12 @@ import "./ui/base.css";
 import { render } from "preact";
 import { App } from "./app/App";
 import { resumeSignIn } from "./auth/credential";
+import { followPanels } from "./stream/panels";
 
-resumeSignIn();
-render(<App />, document.body);
+if (location.pathname === "/picture") {
+  Object.assign(window, { exchange: async (given: never) => (await import("./picture/picture")).exchange(given) });
+} else {
+  resumeSignIn();
+  followPanels();
+  render(<App />, document.body);
+}

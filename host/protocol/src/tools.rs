@@ -39,5 +39,7 @@ wire! {
 wire! { tagged "type", "kebab-case";
     pub enum ToolContent {
         Text { text: String },
+        /// Base64.
+        Image { mime_type: String, data: String },
     }
 }

@@ -85,7 +85,7 @@ impl Run<'_> {
             shows_reply_without: Some(&self.roster.secrets),
             ..Call::outside_a_run(&turn.call.ops, &turn.call.key, self.model)
         };
-        let tools = self.tools();
+        let tools = self.tools().await;
         let mut messages = turn.conversation().await?;
         if (Request { system, tools: &tools, messages: &messages }).tokens(self.model) > spec.input_limit() {
             let room = spec.input_limit().saturating_sub(size::of_preamble(system, &tools));
@@ -125,7 +125,8 @@ impl Run<'_> {
     }
 
     /// Read at each step, so that a plugin installed meanwhile is there at once.
-    fn tools(&self) -> Vec<Tool> {
+    async fn tools(&self) -> Vec<Tool> {
+        self.turn.call.ops.refresh_tools().await;
         let mut tools = session_tools(&self.turn.call);
         tools.extend(workspace::tools());
         tools
@@ -157,13 +158,14 @@ impl Run<'_> {
 }
 
 fn result(id: &str, name: &str, outcome: Result<ToolOutput>) -> Message {
-    let is_error = outcome.is_err();
-    let text = outcome.map_or_else(
-        |error| error.message,
-        |output| {
-            let texts: Vec<_> = output.content.into_iter().map(|ToolContent::Text { text }| text).collect();
-            texts.join("\n\n")
-        },
-    );
-    Message::tool_result(id, name, text, is_error)
+    let content = match outcome {
+        Ok(output) => output.content,
+        Err(error) => return Message::tool_result(id, name, error.message, true),
+    };
+    let mut message = Message::tool_result(id, name, crate::output::texts(&content), false);
+    message.content.extend(content.into_iter().filter_map(|part| match part {
+        ToolContent::Image { mime_type, data } => Some(Block::Image { mime_type, data }),
+        ToolContent::Text { .. } => None,
+    }));
+    message
 }

@@ -47,17 +47,22 @@ fn exact_origin(text: &str) -> Result<String> {
 
 /// The origin of an HTTPS URL.
 pub fn https_origin(text: &str) -> Result<String> {
+    web_origin(text).ok().filter(|origin| origin.starts_with("https:")).ok_or_else(|| {
+        let example = "https://api.example.com";
+        Error::invalid(format!("{} must be HTTPS with one exact host, such as {example}", quoted(text)))
+    })
+}
+
+/// The origin of an HTTP or HTTPS URL.
+pub fn web_origin(text: &str) -> Result<String> {
     let is_plain_host = |host: &str| {
         host.len() <= 253 && host.bytes().all(|b| b.is_ascii_alphanumeric() || b"-._[]:".contains(&b))
     };
     Url::parse(text)
         .ok()
-        .filter(|url| url.scheme() == "https" && url.host_str().is_some_and(is_plain_host))
+        .filter(|url| matches!(url.scheme(), "http" | "https") && url.host_str().is_some_and(is_plain_host))
         .map(|url| url.origin().ascii_serialization())
-        .ok_or_else(|| {
-            let example = "https://api.example.com";
-            Error::invalid(format!("{} must be HTTPS with one exact host, such as {example}", quoted(text)))
-        })
+        .ok_or_else(|| Error::invalid(format!("{} must be an http:// or https:// address", quoted(text))))
 }
 
 pub fn is_within(narrow: &Declared, wide: &Declared) -> bool {

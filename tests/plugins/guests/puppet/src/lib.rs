@@ -73,6 +73,16 @@ mod puppet {
         log::info(format!("heard widget-removed {session_key} {widget}"));
     }
 
+    #[event(widget_replaced)]
+    fn widget_replaced(session_key: String, widget: String) {
+        log::info(format!("heard widget-replaced {session_key} {widget}"));
+    }
+
+    #[event(session_reset)]
+    fn session_reset(session_key: String) {
+        log::info(format!("heard session-reset {session_key}"));
+    }
+
     #[event(session_deleted)]
     fn session_deleted(session_key: String) -> Result {
         log::info(format!("heard session-deleted {session_key}"));

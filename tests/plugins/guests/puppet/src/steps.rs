@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use pegboard_sdk::{
     Failure, Result, Value, boards, changes, clock, files, http, json, log, random, scratch, settings,
-    storage, timers,
+    storage, timers, turns,
 };
 use wasip2::filesystem::preopens;
 use wasip2::sockets::{network::IpAddressFamily, tcp_create_socket};
@@ -44,6 +44,8 @@ pub enum Step {
     FillFolder,
     Fetch { url: String, method: Option<String>, headers: Option<BTreeMap<String, String>> },
     Widgets,
+    Take { key: String },
+    GiveBack { key: String },
     Notify { session: String, widget: String, payload: Value },
     Changed { feed: String, subject: String },
 }
@@ -109,6 +111,8 @@ fn step(step: Step) -> Result<Value> {
                 .send()?;
             json!({ "status": reply.status, "headers": reply.headers, "body": reply.text() })
         }
+        Step::Take { key } => json!(turns::take(&key)?),
+        Step::GiveBack { key } => json!(turns::give_back(&key)),
         Step::Widgets => {
             boards::widgets()?.into_iter().map(|widget| json!([widget.session_key, widget.name])).collect()
         }
