@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { assertAccessible } from "../support/axe.mjs";
 import { inside, launch, openBoard, until } from "../support/browser.mjs";
@@ -184,4 +187,64 @@ test("the button pins a widget that follows the agents", async () => {
   await running.waitFor();
   await chat.begin(hang);
   await running.getByText("Pinned").waitFor();
+});
+
+test("the side panel has the session's feed, and a chat that is open follows a clearing", async () => {
+  const chat = await stage.chat();
+  await chat.ask(stage.play("Look around", { text: "One moment", ...using("read", { path: "." }) }, "All clear"));
+  await open(`/s/${encodeURIComponent(chat.key)}`);
+  await page.getByRole("log").getByText("One moment").waitFor();
+  await button("Open the side panel").click();
+  await button("Activity").click();
+  await rows("tool_start").waitFor();
+  await stage.call("events.clear", { key: chat.key });
+  await rows("tool_start").waitFor({ state: "detached" });
+  await page.getByRole("log").getByText("One moment").waitFor({ state: "detached" });
+  await page.getByRole("log").getByText("All clear").waitFor();
+});
+
+test("an imported session is marked in both pages, stalls by its own times, and shows its tools' results", async (t) => {
+  const dir = mkdtempSync(join(tmpdir(), "pegboard-openclaw-"));
+  t.after(() => rmSync(dir, { recursive: true }));
+  const updatedAt = Date.now() - 3_600_000;
+  const fenced = (text) =>
+    `\n<<<EXTERNAL_UNTRUSTED_CONTENT id="1">>>\nSource: Web Search\n---\n${text}\n<<<END_EXTERNAL_UNTRUSTED_CONTENT id="1">>>`;
+  const hits = {
+    results: [{ title: fenced("Herons"), url: "https://example.invalid/herons", snippet: fenced("Waders") }],
+  };
+  const results = {
+    web_search: { type: "text", text: JSON.stringify(hits) },
+    image_generate: {
+      type: "image",
+      mimeType: "image/gif",
+      data: "R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==",
+    },
+  };
+  const messages = Object.entries(results).flatMap(([name, result]) => [
+    { role: "assistant", content: [{ type: "toolCall", id: name, name, arguments: {} }] },
+    { role: "toolResult", toolCallId: name, toolName: name, content: [result] },
+  ]);
+  const lines = [{ role: "user", content: "Find birds" }, ...messages].map((message, n) => {
+    const timestamp = new Date(updatedAt).toISOString();
+    return `${JSON.stringify({ type: "message", id: `m${n}`, parentId: n > 0 ? `m${n - 1}` : null, timestamp, message })}\n`;
+  });
+  const folder = join(dir, "agents/main/sessions");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "birds.jsonl"), lines.join(""));
+  const entry = { sessionId: "birds", label: "Birds", status: "running", updatedAt };
+  writeFileSync(join(folder, "sessions.json"), JSON.stringify({ "agent:main:birds": entry }));
+  const { code, stderr } = await stage.gateway.cli(["import", "openclaw", dir]);
+  assert.equal(code, 0, stderr);
+
+  await open("/agents");
+  await button("Columns").click();
+  const card = cardIn("Stalled", "Birds");
+  await card.getByText("No activity for 1h").waitFor();
+  await card.getByText("openclaw").waitFor();
+  await button("Activity of Birds").click();
+  await rows("user_text").getByText("openclaw").waitFor();
+  await rows("tool_result").getByRole("img", { name: "Attachment 1" }).waitFor();
+  await rows("tool_result").getByRole("button", { name: "web_search result" }).click();
+  await rows().getByRole("link", { name: "Herons", exact: true }).waitFor();
+  await rows().getByText("Waders", { exact: true }).waitFor();
 });

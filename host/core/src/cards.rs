@@ -36,7 +36,11 @@ pub fn of(db: &Connection, session: &Record) -> Stored<Option<AgentCard>> {
     let Tally { counts, progress } = Tally::of(db, session.id)?;
     let task = progress.task.as_ref();
     let job = task.and_then(|task| task.run_id.as_deref()?.strip_prefix("cron:")?.split_once(':'));
-    let name = || session.key.as_str().splitn(3, ':').last().unwrap_or_default().into();
+    let name = || match session.key.as_str().splitn(3, ':').last().unwrap_or_default() {
+        "main" => "Main".into(),
+        rest if rest.starts_with("dashboard:") => "Untitled".into(),
+        rest => rest.into(),
+    };
     let starts = task.map(|task| task.at).into_iter().chain(activity.started_at);
     Ok(Some(AgentCard {
         key: session.key.to_string(),

@@ -3,6 +3,7 @@ import { Bot, Hourglass, Pin } from "lucide";
 import { stored } from "../app/stored";
 import { Toolbar } from "../app/Toolbar";
 import { Placeholder } from "../board/Placeholder";
+import { SourceStatus } from "../sources/SourceStatus";
 import { Button, Segmented, Switch } from "../ui/Button";
 import { Problem } from "../ui/Problem";
 import { attempt } from "../ui/toast";
@@ -48,6 +49,7 @@ export function AgentsPage() {
               value={shape.value ?? "Columns"}
               onChange={(chosen) => (shape.value = chosen)}
             />
+            <SourceStatus />
             <span class="grow" />
             {stallMinutes !== undefined && (
               <Button class="quiet" icon={Hourglass} onClick={() => chooseStall(stallMinutes)}>

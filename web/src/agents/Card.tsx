@@ -1,11 +1,10 @@
 // One agent, as a card in a column, and the parts that a row of the tree shares with it.
 import { signal } from "@preact/signals";
-import { Circle, CircleCheck, CircleDot, CornerLeftUp, CornerUpRight, RotateCcw, Rss, Square } from "lucide";
+import { Circle, CircleCheck, CircleDot, CircleStop, CornerLeftUp, CornerUpRight, RotateCcw, Rss } from "lucide";
 import { activityPath, Link, navigate, sessionPath } from "../app/router";
 import { money } from "../feed/figures";
 import { CHAT } from "../layout/arrangement";
 import { openView } from "../layout/task";
-import { nameOf } from "../sessions/actions";
 import { RunBadge } from "../sessions/RunStatus";
 import { IconButton } from "../ui/Button";
 import { Icon } from "../ui/Icon";
@@ -20,9 +19,6 @@ const STEP_ICONS = { pending: Circle, "in-progress": CircleDot, completed: Circl
 /** The page moves it on, so that ages stay true. */
 export const now = signal(Date.now());
 
-/** A title that is only the end of the key gets the name that the sidebar gives it. */
-export const titleOf = ({ key, title }: AgentCard) => (key.endsWith(`:${title}`) ? nameOf({ key }) : title);
-
 function span(from: number, to = now.value) {
   const seconds = Math.max(0, Math.floor((to - from) / 1000));
   if (seconds < 60) return `${seconds}s`;
@@ -31,19 +27,19 @@ function span(from: number, to = now.value) {
 }
 
 export function Card({ card, parent }: { card: AgentCard; parent?: AgentCard }) {
-  const title = titleOf(card);
+  const { title } = card;
   return (
     <li class="agent-card panel" aria-label={title}>
       <Title card={card} />
       <div class="row wrap">
         <Badges card={card} />
         {card.column === "failed" && <RunBadge status={card.status} />}
+        {parent && (
+          <small class="row muted grow agent-parent">
+            <Icon of={CornerLeftUp} /> <span class="truncate">{parent.title}</span>
+          </small>
+        )}
       </div>
-      {parent && (
-        <small class="row muted">
-          <Icon of={CornerLeftUp} /> <span class="truncate">{titleOf(parent)}</span>
-        </small>
-      )}
       {card.task !== title && (
         <p class="agent-task" title={card.task}>
           {card.task}
@@ -61,7 +57,7 @@ export function Card({ card, parent }: { card: AgentCard; parent?: AgentCard }) 
 }
 
 export function Title({ card }: { card: AgentCard }) {
-  const title = titleOf(card);
+  const { title } = card;
   if (card.isGone) return <strong class="agent-title truncate">{title}</strong>;
   return (
     <strong class="agent-title truncate" title={card.task} onClickCapture={() => openView(card.key, CHAT)}>
@@ -140,14 +136,14 @@ export function Figures({ card: { startedAt, endedAt, cost, tokens: used } }: { 
 }
 
 export function Actions({ card }: { card: AgentCard }) {
-  const title = titleOf(card);
+  const { title } = card;
   const isAtWork = card.endedAt === undefined && !card.isGone;
   return (
     <div class="agent-actions">
       {isAtWork && (
         <>
-          <IconButton icon={CornerUpRight} label={`Steer ${title}`} onClick={() => steer({ ...card, title })} />
-          <IconButton icon={Square} label={`Stop ${title}`} onClick={() => attempt(stop(card))} />
+          <IconButton icon={CornerUpRight} label={`Steer ${title}`} onClick={() => steer(card)} />
+          <IconButton icon={CircleStop} label={`Stop ${title}`} onClick={() => attempt(stop(card))} />
         </>
       )}
       {!isAtWork && canRunAgain(card) && (

@@ -3,7 +3,7 @@ import { ChevronRight } from "lucide";
 import { RunBadge } from "../sessions/RunStatus";
 import { Button, IconButton } from "../ui/Button";
 import type { AgentCard, CardColumn } from "../wire/types";
-import { Actions, Badges, Figures, Progress, Title, titleOf } from "./Card";
+import { Actions, Badges, Figures, Progress, Title } from "./Card";
 import { COLUMNS } from "./Columns";
 
 /** Among many siblings, those that need a person come first. */
@@ -60,7 +60,7 @@ function Branches({ of, most }: { of: Branch[]; most: number }) {
 
 function Row({ card, below }: { card: AgentCard; below: Branch[] }) {
   const isOpen = useSignal(true);
-  const title = titleOf(card);
+  const { title, task } = card;
   const tally = URGENCY.map(
     (column) => [column, below.filter((child) => child.card.column === column).length] as const,
   );
@@ -78,15 +78,21 @@ function Row({ card, below }: { card: AgentCard; below: Branch[] }) {
           ) : (
             <span class="agent-dot" data-column={card.column} />
           )}
-          <Title card={card} />
-          <Badges card={card} />
+          <div class="grow">
+            <div class="row">
+              <Title card={card} />
+              <Badges card={card} />
+            </div>
+            {task !== title && <p class="agent-task muted truncate">{task}</p>}
+          </div>
         </div>
         <div class="row">
           <RunBadge status={card.status} isStalled={card.column === "stalled"} />
           <Progress card={card} />
         </div>
         <small class="muted">
-          <span class="truncate">{card.model}</span> <Figures card={card} />
+          {card.model && <span class="truncate">{card.model}</span>}
+          <Figures card={card} />
         </small>
         <Actions card={card} />
       </div>

@@ -24,7 +24,7 @@ export class Conversation {
   /** Tells previews whether they are pinned. It is read only once one of them asks. */
   readonly board = new Live(() => call("board.get", { sessionKey: this.key }));
   /** Where the last read ended. Events do not move it, since one before them may have been missed. */
-  #position: Pick<Transcript, "sessionId" | "deltaCursor"> | undefined;
+  #position: (Pick<Transcript, "sessionId" | "deltaCursor"> & { firstSeq: number }) | undefined;
   /** Events that came during a read. Its answer may be older than they are, so they are applied again after it. */
   #overtaken: (() => void)[] | undefined;
   #mostKept: number;
@@ -95,10 +95,13 @@ export class Conversation {
         call("sessions.messages.subscribe", { key: this.key }),
         call("chat.history", { sessionKey: this.key, cursor: from?.deltaCursor, limit: PAGE }),
       ]);
-      const isAnotherSession = from && from.sessionId !== page.sessionId;
-      this.#position = isAnotherSession ? undefined : { sessionId: page.sessionId, deltaCursor: page.deltaCursor };
-      if (isAnotherSession || (from && page.hasMore)) this.reading.refresh();
-      if (!isAnotherSession) batch(() => this.#take(page, !from));
+      const { sessionId, deltaCursor, totalMessages, hasMore } = page;
+      // A clearing that the page did not hear of shows as a transcript that begins elsewhere.
+      const firstSeq = from && hasMore ? from.firstSeq : Number(deltaCursor) + 1 - totalMessages;
+      const isReplaced = from && (from.sessionId !== sessionId || from.firstSeq !== firstSeq);
+      this.#position = isReplaced ? undefined : { sessionId, deltaCursor, firstSeq };
+      if (isReplaced || (from && hasMore)) this.reading.refresh();
+      if (!isReplaced) batch(() => this.#take(page, !from));
       return page.sessionKey;
     } finally {
       this.#overtaken = undefined;
@@ -121,7 +124,8 @@ export class Conversation {
   #merge(arrived: Message[]) {
     const bySeq = new Map([...arrived, ...this.messages.value].map((message) => [seqOf(message), message]));
     const all = [...bySeq.values()].sort((a, b) => seqOf(a) - seqOf(b));
-    const reset = all.findLastIndex((message) => message.__openclaw.kind === "reset");
+    // What came before a reset at a source is kept.
+    const reset = all.findLastIndex(({ __openclaw: { kind, source } }) => kind === "reset" && !source);
     if (reset >= 0) this.hasOlder.value = false;
     this.messages.value = all.slice(Math.max(0, reset, all.length - this.#mostKept));
   }

@@ -1,5 +1,5 @@
 import "../chat/chat.css";
-import { useSignal } from "@preact/signals";
+import { signal, useSignal } from "@preact/signals";
 import { Eraser, MessageCircle, PanelLeft, Plus, RotateCcw, Trash2 } from "lucide";
 import { useEffect } from "preact/hooks";
 import { activityPath, Link, navigate, sessionPath } from "../app/router";
@@ -28,7 +28,9 @@ const MOST_LISTED = 1000;
 /** In the feed of all sessions, this many replies are shown as they are written. */
 const MOST_LIVE = 3;
 const isFolded = stored<boolean>("feed-sessions-folded");
-const narrow = matchMedia("(width <= 1000px)");
+const narrowQuery = matchMedia("(width <= 1000px)");
+const isNarrow = signal(narrowQuery.matches);
+narrowQuery.addEventListener("change", () => (isNarrow.value = narrowQuery.matches));
 
 export function FeedPage({ sessionKey }: { sessionKey: string | undefined }) {
   const limit = useSignal(PAGE);
@@ -45,11 +47,13 @@ export function FeedPage({ sessionKey }: { sessionKey: string | undefined }) {
   }, [sessionKey]);
 
   const { sessions = [], totals, sessionCount, hasMore } = all.data.value ?? {};
-  const running = sessions.map(({ session }) => session).filter((session) => session.hasActiveRun);
+  const running = sessions
+    .map(({ session }) => session)
+    .filter((session) => session.hasActiveRun && !session.stalledSince);
   const atWork = running.sort((a, b) => a.createdAt - b.createdAt).map(({ key }) => key);
-  const isListed = narrow.matches ? isCovering.value : !isFolded.value;
+  const isListed = isNarrow.value ? isCovering.value : !isFolded.value;
   const fold = () => {
-    if (narrow.matches) isCovering.value = !isListed;
+    if (isNarrow.value) isCovering.value = !isListed;
     else isFolded.value = isListed;
   };
   return (
@@ -85,7 +89,7 @@ export function FeedPage({ sessionKey }: { sessionKey: string | undefined }) {
           sessionKey={sessionKey}
           counts={sessionKey ? chosen?.counts : totals}
           sessionCount={sessionKey ? undefined : sessionCount}
-          atWork={sessionKey ? [sessionKey] : atWork.slice(0, MOST_LIVE)}
+          atWork={sessionKey ? [sessionKey] : atWork.slice(-MOST_LIVE)}
           foot={(toEnd) => chosen && <Foot key={chosen.session.key} sessionKey={chosen.session.key} onSent={toEnd} />}
         />
       </div>

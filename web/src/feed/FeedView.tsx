@@ -61,7 +61,7 @@ export function FeedView({ sessionKey, shown = true, counts, sessionCount, atWor
             class="grow"
             type="search"
             aria-label="Search the events"
-            placeholder="Search all history"
+            placeholder={sessionKey ? "Search this session" : "Search all history"}
             maxLength={256}
             value={typed.value}
             onInput={(event) => (typed.value = event.currentTarget.value)}

@@ -81,7 +81,7 @@ impl Source {
             run_id: message.meta.run_id.clone(),
             text,
             origin: message.meta.kind,
-            status: part.status(),
+            status: message.meta.status,
             model: message.model.clone().filter(|_| is_call),
             usage: message.usage.filter(|_| is_call),
             tool_name: part.call.map(|(_, name, _)| name.into()).or(message.tool_name.clone()),

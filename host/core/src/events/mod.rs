@@ -7,13 +7,13 @@ pub mod tally;
 
 pub use clear::clear;
 pub use list::{Query, get, list};
-use pegboard_protocol::chat::{Block, Message, MessageKind, RunStatus, Speaker, StopReason};
+use pegboard_protocol::chat::{Block, Message, MessageKind, Speaker};
 use pegboard_protocol::events::{EventFilter, EventType};
 use serde_json::Value;
 
 /// An event's id is its message's times this, plus its slot. Slots are fixed, so ids survive a clearing.
 const SLOTS: i64 = 4_096;
-const FIRST_CALL_SLOT: i64 = 4;
+const FIRST_CALL_SLOT: i64 = 3;
 
 /// One event, before it is put into words.
 #[derive(Clone, Copy)]
@@ -43,7 +43,6 @@ fn parts(message: &Message) -> Vec<Part<'_>> {
         (is_reply || message.usage.is_some()).then_some(EventType::RunStart),
         thinks.then_some(EventType::Thinking),
         said,
-        model_error(message).map(|_| EventType::RunError),
     ];
     let fixed =
         (0..).zip(fixed).filter_map(|(slot, kind)| Some(Part { slot, kind: kind?, message, call: None }));
@@ -62,12 +61,6 @@ fn is_output(block: &Block) -> bool {
         Block::Text { text } => !text.trim().is_empty(),
         block => matches!(block, Block::Image { .. }),
     }
-}
-
-/// Another gateway puts the reason for a failure in the reply itself.
-fn model_error(message: &Message) -> Option<&str> {
-    let details = message.details.as_ref().filter(|_| message.stop_reason == Some(StopReason::Error))?;
-    details["errorMessage"].as_str()
 }
 
 impl Part<'_> {
@@ -94,13 +87,8 @@ impl Part<'_> {
                 });
                 Some(thoughts.collect::<Vec<_>>().join("\n"))
             }
-            EventType::RunError => Some(model_error(message).map_or_else(|| message.text(), Into::into)),
             _ => Some(message.text()),
         }
-    }
-
-    fn status(&self) -> Option<RunStatus> {
-        self.message.meta.status.or((self.kind == EventType::RunError).then_some(RunStatus::Failed))
     }
 }
 

@@ -127,7 +127,11 @@ impl Progress {
                 }
             }
             (EventType::RunStart, _) if message.model.is_some() => self.model.clone_from(&message.model),
-            (EventType::AssistantText, _) => self.step = Some(line(&message.text())),
+            (EventType::AssistantText, _) => {
+                let text = message.text();
+                let opening = text.trim().lines().next().unwrap_or_default().trim_start_matches('#');
+                self.step = Some(line(opening).replace("**", "").replace('`', ""));
+            }
             (_, Some((_, name, arguments))) => match plan_in(arguments) {
                 Some(plan) => self.plan = plan,
                 None => {

@@ -19,10 +19,18 @@ const MAX_STALL_MINUTES: f64 = 10_080.0;
 
 pub async fn list(ops: &Arc<Ops>, _: &Caller, request: ListCards) -> Result<AgentCards> {
     ops.news.cards_are_watched.store(true, SeqCst);
-    let (cards, has_more) =
+    let (mut cards, has_more) =
         ops.store.read(move |db| cards::list(db, request.exclude_cron == Some(true))).await?;
-    for card in cards.iter().filter(|card| card.source.is_some() && card.column == CardColumn::Running) {
-        ops.resume_watch(&SessionKey::parse(&card.key, None)?)?;
+    let agents = ops.agents()?.list(ops.default_mode);
+    for card in &mut cards {
+        let key = SessionKey::parse(&card.key, None)?;
+        if card.source.is_some() && card.column == CardColumn::Running {
+            ops.resume_watch(&key)?;
+        } else if card.source.is_none() && card.model.is_none() {
+            // No call has been answered yet.
+            let agent = agents.iter().find(|agent| agent.id == key.agent()).cloned();
+            card.model = agent.and_then(|agent| agent.model.map(|model| model.primary).or(agent.acp));
+        }
     }
     Ok(AgentCards { cards, has_more, stall_minutes: ops.stalls.patience().borrow().as_secs_f64() / 60.0 })
 }
