@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use jiff::SignedDuration;
 use pegboard_core::zone::local_time;
 use pegboard_protocol::events::*;
 use pegboard_protocol::status::Status;
@@ -12,7 +11,7 @@ use serde_json::json;
 
 use crate::client::Client;
 use crate::settings::Settings;
-use crate::terminal::{print_json, print_line, table};
+use crate::terminal::{duration, print_json, print_line, table};
 
 const PAGE: u32 = 500;
 const LINE_CHARACTERS: usize = 160;
@@ -77,7 +76,7 @@ async fn status(client: &mut Client, json: bool) -> Result<()> {
     let CountedSessions { totals, .. } = client.call("events.sessions", &only_totals).await?;
     let rows = [
         ("Version", status.runtime_version),
-        ("Up for", format!("{:#}", SignedDuration::from_secs((status.uptime_ms / 1_000) as i64))),
+        ("Up for", duration(status.uptime_ms)),
         ("Sessions", status.sessions.count.to_string()),
         ("Other clients", status.clients.saturating_sub(1).to_string()),
         ("Model calls", totals.llm_calls.to_string()),

@@ -11,6 +11,8 @@ use pegboard_runtime::Limits;
 use reqwest::Url;
 use serde::Deserialize;
 
+pub const FILE: &str = "config.toml";
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -46,12 +48,17 @@ impl TryFrom<String> for Origin {
 
 impl Config {
     pub fn read(state_dir: &Path) -> Result<Self> {
-        let path = state_dir.join("config.toml");
+        let path = state_dir.join(FILE);
         let config = match std::fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
             text => text.context("it must be readable UTF-8 text").and_then(|text| Self::parse(&text)),
         };
         config.with_context(|| path.display().to_string())
+    }
+
+    pub fn agent_tables(&self) -> pegboard_agent::Config {
+        let Self { models, agents, reviewer, .. } = self;
+        pegboard_agent::Config { models: models.clone(), agents: agents.clone(), reviewer: reviewer.clone() }
     }
 
     /// The parser's own report would print the line, which may hold a key.

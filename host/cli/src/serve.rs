@@ -18,7 +18,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::config::Config;
 use crate::settings::{DEFAULT_PORT, Flags, Settings, reachable, token_from_environment};
-use crate::{bundle, console, sign_in, state};
+use crate::{bundle, console, sign_in, sources, state};
 
 pub enum Greeting {
     Address,
@@ -30,9 +30,10 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
     let stop = stop_signal()?;
     let folder = state::Folder::claim(flags.state_dir()?)?;
     let config = Config::read(&folder.path)?;
+    let agents = config.agent_tables();
     let wanted =
         SocketAddr::new(flags.bind.unwrap_or(Ipv4Addr::LOCALHOST.into()), flags.port.unwrap_or(DEFAULT_PORT));
-    let (tls, proxy) = (Tls::find(&folder.path)?, flags.behind_proxy.clone().or(config.behind_proxy));
+    let (tls, proxy) = (Tls::find(&folder.path)?, flags.behind_proxy.clone().or(config.behind_proxy.clone()));
     ensure!(
         wanted.ip().to_canonical().is_loopback() || tls.is_some() || proxy.is_some(),
         "serving on {} without TLS would send tokens over the network in the clear. Put {CHAIN_FILE} and {KEY_FILE} \
@@ -40,15 +41,51 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
         wanted.ip(),
         folder.path.display()
     );
-    let listener = TcpListener::bind(wanted)
-        .await
-        .with_context(|| format!("cannot serve on {wanted}; try another --port"))?;
+    let listener = match TcpListener::bind(wanted).await {
+        Ok(listener) => listener,
+        Err(cause) => return Err(sources::cannot_serve(wanted, cause).await),
+    };
     let address = listener.local_addr()?;
-    folder.record_address(address)?;
+    folder.record(state::Served { address, proxy: proxy.clone() })?;
 
     let secret = token_from_environment().map_or_else(|| folder.token(), Ok)?;
-    let store = Store::open(&folder.database()?)?;
     let nearby = SocketAddr::new(reachable(address.ip()), address.port());
+    let allowed_origins = config.allowed_origins.iter().map(|origin| origin.0.clone()).collect();
+    let ops = open_ops(&folder, config, secret.clone(), nearby).await?;
+    ops.employ(pegboard_agent::open(agents, folder.path.clone(), format!("http://{nearby}/mcp"))?).await?;
+    ops.start();
+    ops.follow_sources().await?;
+
+    println!("Pegboard is listening on {}://{address}", if tls.is_some() { "https" } else { "http" });
+    match greeting {
+        Greeting::Address => println!("Sign in with `pegboard dashboard`."),
+        Greeting::SignInLink => invite(&ops, &secret, nearby, &folder.path).await?,
+    }
+    console::open(Settings {
+        state_dir: folder.path.clone(),
+        host: nearby.ip(),
+        port: nearby.port(),
+        token: secret,
+    });
+    let options =
+        pegboard_gateway::Options { ops: ops.clone(), web: bundle::web_file, allowed_origins, tls, proxy };
+    let stop = async {
+        stop.await;
+        ops.close_runs().await;
+        ops.close_browsers().await;
+    };
+    pegboard_gateway::serve(listener, options, stop).await;
+    Ok(())
+}
+
+/// The operations, with no agents and no background work yet. `nearby` is where this machine reaches the gateway.
+pub async fn open_ops(
+    folder: &state::Folder,
+    config: Config,
+    secret: String,
+    nearby: SocketAddr,
+) -> Result<Arc<Ops>> {
+    let store = Store::open(&folder.database()?)?;
     let runtime = Runtime::open(pegboard_runtime::Options {
         store: store.clone(),
         state_dir: folder.path.clone(),
@@ -64,37 +101,13 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
         run_limits: config.runs,
         store,
         runtime,
-        secret: secret.clone(),
+        secret,
         usage: config.usage,
         default_mode,
     })
     .await?;
-    let agents =
-        pegboard_agent::Config { models: config.models, agents: config.agents, reviewer: config.reviewer };
-    ops.employ(pegboard_agent::open(agents, folder.path.clone(), format!("http://{nearby}/mcp"))?).await?;
-    ops.start();
-
-    println!("Pegboard is listening on {}://{address}", if tls.is_some() { "https" } else { "http" });
-    match greeting {
-        Greeting::Address => println!("Sign in with `pegboard dashboard`."),
-        Greeting::SignInLink => invite(&ops, &secret, nearby, &folder.path).await?,
-    }
-    console::open(Settings {
-        state_dir: folder.path.clone(),
-        host: nearby.ip(),
-        port: nearby.port(),
-        token: secret,
-    });
-    let allowed_origins = config.allowed_origins.into_iter().map(|origin| origin.0).collect();
-    let options =
-        pegboard_gateway::Options { ops: ops.clone(), web: bundle::web_file, allowed_origins, tls, proxy };
-    let stop = async {
-        stop.await;
-        ops.close_runs().await;
-        ops.close_browsers().await;
-    };
-    pegboard_gateway::serve(listener, options, stop).await;
-    Ok(())
+    ops.reach_sources_with(pegboard_openclaw::OpenClaw);
+    Ok(ops)
 }
 
 async fn invite(ops: &Arc<Ops>, secret: &str, address: SocketAddr, state_dir: &Path) -> Result<()> {

@@ -62,7 +62,8 @@ impl Settings {
     /// What the flags leave open comes from the gateway that last served the state folder. Nothing is created.
     pub fn find(flags: &Flags) -> Result<Self> {
         let state_dir = flags.state_dir()?;
-        let served = state::address(&state_dir)
+        let served = state::served(&state_dir)
+            .map(|served| served.address)
             .filter(|served| flags.port.is_none_or(|port| [0, served.port()].contains(&port)));
         Ok(Self {
             host: reachable(

@@ -46,7 +46,7 @@ pub fn open(link: &str, state_dir: &Path) -> Result<()> {
     let mut page = tempfile::NamedTempFile::new_in(state_dir)?;
     writeln!(page, r#"<!doctype html><meta http-equiv="refresh" content="0;url={link}">"#)?;
     writeln!(page, r#"<title>Pegboard</title><a href="{link}">Open Pegboard</a>"#)?;
-    let path = std::path::absolute(state_dir.join("sign-in.html"))?;
+    let path = std::path::absolute(state_dir.join(crate::state::SIGN_IN_PAGE))?;
     page.persist(&path)?;
     Ok(open::that_detached(path)?)
 }

@@ -7,11 +7,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use pegboard_core::credentials::new_secret;
+use pegboard_gateway::{KEY_FILE, Proxy};
 
 const LOCK: &str = "lock";
 const ADDRESS: &str = "address";
 const TOKEN: &str = "token";
-const DATABASE: &str = "pegboard.sqlite";
+pub const DATABASE: &str = "pegboard.sqlite";
+pub const SIGN_IN_PAGE: &str = "sign-in.html";
+/// What belongs to one run of the gateway on one machine, and is made again.
+pub const PASSING: [&str; 4] = [LOCK, ADDRESS, SIGN_IN_PAGE, "cache"];
+
+/// Where a gateway serves, or last did.
+pub struct Served {
+    pub address: SocketAddr,
+    pub proxy: Option<Proxy>,
+}
 
 /// A state folder that this process alone serves, until it ends.
 pub struct Folder {
@@ -50,15 +60,17 @@ impl Folder {
 
     /// Created private here, since SQLite would let everyone read it.
     pub fn database(&self) -> Result<PathBuf> {
-        let path = self.path.join(DATABASE);
+        let path = database(&self.path);
         open_private(&path)?;
         Ok(path)
     }
 
     /// Lets other commands find this gateway.
-    pub fn record_address(&self, address: SocketAddr) -> Result<()> {
+    pub fn record(&self, Served { address, proxy }: Served) -> Result<()> {
         let path = self.path.join(ADDRESS);
-        fs::write(&path, address.to_string()).with_context(|| format!("cannot write {}", path.display()))
+        let proxy = proxy.map(|proxy| proxy.to_string()).unwrap_or_default();
+        fs::write(&path, format!("{address}\n{proxy}"))
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 }
 
@@ -66,8 +78,24 @@ pub fn token(folder: &Path) -> Option<String> {
     Some(fs::read_to_string(folder.join(TOKEN)).ok()?.trim().to_owned()).filter(|token| !token.is_empty())
 }
 
-pub fn address(folder: &Path) -> Option<SocketAddr> {
-    fs::read_to_string(folder.join(ADDRESS)).ok()?.parse().ok()
+pub fn served(folder: &Path) -> Option<Served> {
+    let text = fs::read_to_string(folder.join(ADDRESS)).ok()?;
+    let (address, proxy) = text.split_once('\n')?;
+    Some(Served { address: address.parse().ok()?, proxy: proxy.parse().ok() })
+}
+
+pub fn is_served(folder: &Path) -> bool {
+    File::open(folder.join(LOCK))
+        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+pub fn database(folder: &Path) -> PathBuf {
+    folder.join(DATABASE)
+}
+
+pub fn holds_secrets(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    [TOKEN, SIGN_IN_PAGE, KEY_FILE].contains(&&*name) || name.starts_with(DATABASE) || name.ends_with(".json")
 }
 
 fn open_private(path: &Path) -> Result<File> {

@@ -48,3 +48,8 @@ pub fn table<const N: usize>(indent: &str, rows: Vec<[String; N]>) {
         }
     }
 }
+
+/// Such as "2h 5m 3s".
+pub fn duration(ms: u64) -> String {
+    format!("{:#}", jiff::SignedDuration::from_secs((ms / 1_000) as i64))
+}

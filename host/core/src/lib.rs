@@ -9,10 +9,14 @@ pub mod devices;
 pub mod events;
 pub mod leaves;
 pub mod gallery;
+pub mod mcp_servers;
+pub mod file_edits;
 pub mod notices;
 pub mod plugins;
 pub mod policy;
+pub mod private_origins;
 pub mod session;
+pub mod sources;
 mod store;
 pub mod text;
 pub mod usage;
@@ -20,7 +24,7 @@ pub mod zone;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-pub use store::{Store, StoreError, Stored, Tx};
+pub use store::{Inspection, Store, StoreError, Stored, Tx};
 
 /// Milliseconds since the Unix epoch.
 pub fn now_ms() -> i64 {

@@ -18,12 +18,13 @@ impl Proxy {
         self.0.origin().ascii_serialization()
     }
 
-    pub fn is_encrypted(&self) -> bool {
-        self.0.scheme() == "https"
+    /// Whether what people send to it crosses a network unencrypted.
+    pub fn is_in_the_clear(&self) -> bool {
+        self.0.scheme() == "http" && !matches!(self.0.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
     }
 
     /// Empty at the root of a host name. It never ends with a slash.
-    pub(crate) fn mount(&self) -> &str {
+    pub fn mount(&self) -> &str {
         self.0.path().trim_end_matches('/')
     }
 

@@ -26,7 +26,7 @@ pub struct AgentConfig {
     pub max_steps: Option<NonZeroU32>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ReviewerConfig {
     pub model: Option<String>,

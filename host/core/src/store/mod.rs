@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod error;
+mod inspection;
 mod migrations;
 mod writer;
 
@@ -18,6 +19,7 @@ use tokio::sync::Semaphore;
 
 pub(crate) use error::from_json;
 pub use error::{StoreError, Stored};
+pub use inspection::Inspection;
 pub use writer::Tx;
 use writer::Writer;
 

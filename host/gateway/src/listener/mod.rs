@@ -4,7 +4,6 @@ mod strangers;
 pub mod tls;
 
 use std::io;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -45,7 +44,7 @@ type Transport = Either<TcpStream, Box<TlsStream<TcpStream>>>;
 
 pub async fn accept_for_ever(listener: TcpListener, tls: Option<Tls>, gateway: Arc<Gateway>) {
     let (router, strangers) = (routes::router(&gateway), Arc::new(Strangers::default()));
-    let tls = tls.map(|tls| TlsAcceptor::from(tls.0));
+    let tls = tls.map(|tls| TlsAcceptor::from(tls.config));
     for number in 0.. {
         strangers.make_room().await;
         let Ok((stream, _)) = listener.accept().await else {
@@ -84,7 +83,7 @@ async fn serve(
     let _open = gateway.connections.read().await;
     tokio::select! {
         _ = &mut connection => return Ok(()),
-        () = gateway.stopping.cancelled() => Pin::new(&mut connection).graceful_shutdown(),
+        () = gateway.stopping.cancelled() => std::pin::Pin::new(&mut connection).graceful_shutdown(),
     }
     connection.await.ok();
     Ok(())

@@ -3,21 +3,25 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use pegboard_protocol::{Error, Result};
-use rustls::ServerConfig;
+use rustls::client::verify_server_cert_signed_by_trust_anchor;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::server::{ClientHello, ResolvesServerCert};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
+use rustls::server::{ClientHello, ParsedCertificate, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
+use rustls::{RootCertStore, ServerConfig};
 
 pub const CHAIN_FILE: &str = "fullchain.pem";
 pub const KEY_FILE: &str = "privkey.pem";
 
-pub struct Tls(pub(super) Arc<ServerConfig>);
+pub struct Tls {
+    pub(super) config: Arc<ServerConfig>,
+    first: Arc<CertifiedKey>,
+}
 
 impl Tls {
     /// `None` if the folder has neither file. One alone, or a bad one, is an error and never means plain HTTP.
@@ -25,13 +29,27 @@ impl Tls {
         if [CHAIN_FILE, KEY_FILE].iter().all(|name| folder.join(name).symlink_metadata().is_err()) {
             return Ok(None);
         }
-        let current = Mutex::new((stamps(folder), load(folder)?));
+        let (seen, first) = (stamps(folder), load(folder)?);
+        let current = Mutex::new((seen, first.clone()));
         let renewing = Arc::new(Renewing { folder: folder.into(), current });
         let versions = ServerConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
         let versions = versions.map_err(|cause| Error::unavailable(cause.to_string()))?;
         let mut config = versions.with_no_client_auth().with_cert_resolver(renewing);
         config.alpn_protocols = vec![b"http/1.1".into()];
-        Ok(Some(Self(config.into())))
+        Ok(Some(Self { config: config.into(), first }))
+    }
+
+    /// By its dates alone. They are checked before its issuer, which with no roots is always unknown.
+    pub fn is_valid_in(&self, wait: Duration) -> bool {
+        use rustls::CertificateError::{ExpiredContext, NotValidYetContext};
+        let then = UnixTime::since_unix_epoch(Duration::from_secs(UnixTime::now().as_secs()) + wait);
+        let verdict = self.first.end_entity_cert().and_then(ParsedCertificate::try_from).and_then(|parsed| {
+            verify_server_cert_signed_by_trust_anchor(&parsed, &RootCertStore::empty(), &[], then, &[])
+        });
+        !matches!(
+            verdict,
+            Err(rustls::Error::InvalidCertificate(ExpiredContext { .. } | NotValidYetContext { .. }))
+        )
     }
 }
 
