@@ -10,13 +10,13 @@ const NEEDS = {
   any: "auth.signOut auth.link.void",
   "sessions.read": `agents.list sessions.list sessions.describe sessions.subscribe sessions.notices chat.history
     chat.preview sessions.messages.subscribe sessions.messages.unsubscribe board.get board.history board.change board.export board.widget.source board.data.read
-    board.list board.find board.preview board.prompt.authorize board.storage.get plugins.list tools.catalog auth.link.create`,
+    stream.open stream.panels board.list board.find board.preview board.prompt.authorize board.storage.get plugins.list tools.catalog auth.link.create`,
   "sessions.write": `sessions.create sessions.patch sessions.delete chat.send chat.abort sessions.send sessions.abort
     agent.wait board.update board.undo board.redo board.restore board.import board.widget.duplicate board.widget.put board.action board.widget.message board.event board.prompt.send
     board.storage.write board.viewing board.widget.report board.widget.fix
     files.edits tools.invoke`,
   read: `health status events.list events.get events.sessions agents.cards
-    cron.list cron.get cron.status cron.runs cron.preview usage.cost usage.status sessions.usage`,
+    sources.list cron.list cron.get cron.status cron.runs cron.preview usage.cost usage.status sessions.usage`,
   write: `node.invoke files.read files.share`,
   approvals: "chat.preview.grant board.widget.grant board.widget.revoke board.origin.accept approvals.list approvals.resolve inbox.list inbox.decide",
   pairing: `device.pair.list device.pair.approve device.pair.reject device.pair.remove device.token.rotate
@@ -24,7 +24,8 @@ const NEEDS = {
   admin: `system.dropCaches sessions.reset plugins.show plugins.impact plugins.logs plugins.setEnabled plugins.configure plugins.inspect plugins.install
     plugins.rollback plugins.remove tokens.list tokens.create tokens.revoke
     mcp.servers.list mcp.servers.logs mcp.servers.add mcp.servers.remove mcp.servers.restart
-    cron.add cron.update cron.remove cron.run
+    stream.origins.list stream.origins.allow stream.origins.revoke
+    cron.add cron.update cron.remove cron.run sources.attach sources.detach sources.import
     events.clear agents.stall.set agents.setup.get agents.setup.discover agents.setup.change`,
 };
 
@@ -42,6 +43,7 @@ const ROUTES = {
   "/settings": "app",
   "/schedules": "app",
   "/usage": "app",
+  "/picture": "app",
   "/app/{*file}": "app",
   "/app/libraries/{file}": "asset",
   "/__openclaw__/{folder}/": "asset",
@@ -49,6 +51,7 @@ const ROUTES = {
   "/__openclaw__/{folder}/{*file}": "asset",
   "/plugins/{plugin}/assets/{*file}": "asset",
   "/auth/sign-in": "secret",
+  "/stream": "secret",
   "/__openclaw__/board/{session}/{widget}/index.html": "secret",
   "/routes": "read",
   "/api/openapi.json": "sessions.read",

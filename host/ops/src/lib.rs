@@ -6,9 +6,11 @@ mod approvals;
 mod board;
 mod cron;
 mod feeds;
+pub mod files;
 mod gallery;
 mod hub;
 mod inbox;
+mod mcp_servers;
 mod methods;
 mod mission;
 mod models;
@@ -16,6 +18,8 @@ mod plans;
 mod plugins;
 mod runs;
 mod sessions;
+pub mod sources;
+mod stream;
 mod system;
 mod tool_calls;
 mod usage;
@@ -28,6 +32,7 @@ pub use access::handshake::Admission;
 pub use access::loans::Loan;
 pub use agents::{Agents, Review};
 pub use approvals::Question;
+pub use board::faults::Sighting;
 pub use board::frames::Frame;
 pub use board::offers::Grantable;
 pub use board::tickets::VOID_TICKET;
@@ -39,6 +44,7 @@ use pegboard_protocol::sessions::PermissionMode;
 use pegboard_runtime::{Host, Registry, Runtime};
 pub use runs::{NewRun, RunLimits, Spawn, Turn};
 
+pub use stream::{ToViewer, Viewing};
 pub use tool_calls::ToolCall;
 pub use usage::{Meter, Spend};
 
@@ -65,9 +71,12 @@ pub struct Ops {
     started: Instant,
     hub: hub::Hub,
     keyring: access::keyring::Keyring,
+    shares: files::shares::Shares,
     sign_in_codes: access::sign_in::Codes,
     pairing_requests: access::devices::Requests,
     tickets: board::tickets::Mint,
+    awaited: board::faults::Awaited,
+    streams: stream::Streams,
     approvals: approvals::Waiting,
     session_summary: system::SessionSummary,
     usage: pegboard_core::usage::Settings,
@@ -75,6 +84,7 @@ pub struct Ops {
     feed_changes: feeds::Changes,
     news: mission::News,
     stalls: mission::Stalls,
+    sources: sources::Sources,
     jobs_changed: tokio::sync::Notify,
     plugin_changes: tokio::sync::watch::Sender<u64>,
 }
@@ -98,9 +108,12 @@ impl Ops {
             runtime,
             default_mode,
             started: Instant::now(),
+            shares: Default::default(),
             sign_in_codes: Default::default(),
             pairing_requests: Default::default(),
             tickets: Default::default(),
+            awaited: Default::default(),
+            streams: Default::default(),
             approvals: Default::default(),
             session_summary: Default::default(),
             usage,
@@ -108,6 +121,7 @@ impl Ops {
             feed_changes: Default::default(),
             news: Default::default(),
             stalls,
+            sources: Default::default(),
             jobs_changed: Default::default(),
             plugin_changes: Default::default(),
         }))

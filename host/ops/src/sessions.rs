@@ -119,6 +119,9 @@ pub async fn patch(ops: &Arc<Ops>, caller: &Caller, patch: PatchSession) -> Resu
 
 pub async fn reset(ops: &Arc<Ops>, caller: &Caller, request: ResetSession) -> Result<SessionSaved> {
     let key = SessionKey::parse(&request.key, request.agent_id.as_deref())?;
+    if let Some(remote) = ops.remote_of(&key) {
+        crate::sources::forward_reset(&*remote, caller, &key).await?;
+    }
     wind_down(ops, caller, &key).await?;
     ops.write(move |ops, tx| {
         let mut record = session::get(tx, &key)?;
@@ -174,7 +177,8 @@ pub async fn delete(ops: &Arc<Ops>, caller: &Caller, request: DeleteSession) -> 
         let Some(record) = session::find(tx, &key)? else { return Ok(false) };
         doomed(at_rest(&record)?)?;
         ops.retire_card(tx, &record)?;
-        let event = json!({ "sessionKey": key.as_str(), "sessionId": record.uuid, "reason": "delete", "ts": now_ms() });
+        // MiniClaw looks for `state`.
+        let event = json!({ "sessionKey": key.as_str(), "sessionId": record.uuid, "reason": "delete", "state": "deleted", "ts": now_ms() });
         let owner = record.details.created_by.clone();
         Edit::begin(&ops.store, tx, record)?.delete_session(tx)?;
         ops.runtime.session_deleted(tx, key.as_str())?;

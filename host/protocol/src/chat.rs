@@ -5,6 +5,10 @@ use serde_json::Value;
 use crate::sessions::Session;
 use crate::wire;
 
+/// 3.75 MiB as base64: the least that a provider takes.
+pub const MAX_IMAGE_TEXT: usize = 5 * 1024 * 1024;
+pub const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, ts_rs::TS, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Speaker {
@@ -219,6 +223,8 @@ wire! {
         pub message_id: String,
         pub message_seq: i64,
         pub run_id: Option<String>,
+        /// With a message that used tokens: the row, which counts them.
+        pub session: Option<Session>,
     }
 
     /// `chat.preview`

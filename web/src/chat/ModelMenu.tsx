@@ -8,6 +8,7 @@ import { agentOf, agents } from "./readiness";
 /** Which of the configured models answers in this session. An ACP agent chooses its own, unless one is set. */
 export function ModelMenu({ session }: { session: Session }) {
   const models = agents.data.value?.models ?? [];
+  if (session.source) return <span class="muted truncate">{session.model}</span>;
   if (!session.model && (agentOf(session.key)?.acp || models.length < 2)) return null;
   const name = session.model ?? "Default model";
   const face = (

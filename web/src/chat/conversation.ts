@@ -159,7 +159,9 @@ export class Conversation {
   #outdates({ sessionKey, reason, session }: SessionChanged) {
     if (sessionKey !== this.key) return false;
     return (
-      ["reset", "clear", "create", "delete"].includes(reason) || !!session?.queuedRuns || this.queued.value.length > 0
+      ["reset", "clear", "create", "delete", "import"].includes(reason) ||
+      !!session?.queuedRuns ||
+      this.queued.value.length > 0
     );
   }
 }

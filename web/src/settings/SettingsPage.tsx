@@ -1,6 +1,7 @@
 import { Bot, Globe, KeyRound, LogOut } from "lucide";
 import { Toolbar } from "../app/Toolbar";
 import { signOut } from "../auth/credential";
+import { SourceSettings } from "../sources/SourceSettings";
 import { Button } from "../ui/Button";
 import { ask } from "../ui/Dialog";
 import { Emblem } from "../ui/Icon";
@@ -37,6 +38,7 @@ export function SettingsPage() {
       <div class="page-scroll">
         <div class="page-column">
           <AgentSettings />
+          <SourceSettings />
           <Section title="This browser">
             <div class="panel panel-rows">
               <div class="row">

@@ -69,6 +69,8 @@ export interface Methods {
   "board.widget.put": [wire.PutWidget, wire.Snapshot];
   "board.widget.grant": [wire.DecideGrant, wire.Snapshot];
   "board.widget.message": [wire.WidgetMessage, unknown];
+  "sources.list": [None, wire.SourceList];
+  "sources.detach": [wire.SourceRef, unknown];
   "cron.list": [wire.ListJobs, wire.JobPage];
   "cron.runs": [wire.ListJobRuns, wire.JobRunPage];
   "cron.preview": [wire.PreviewSchedule, wire.SchedulePreview];
@@ -111,6 +113,7 @@ export interface Events {
   "board.feed.changed": wire.FeedChanged;
   "board.storage.changed": wire.StorageChanged;
   chat: wire.ChatEvent;
+  "sources.changed": unknown;
   cron: wire.JobEvent;
   "mcp.servers.changed": None;
   "plugins.changed": wire.PluginsChanged;

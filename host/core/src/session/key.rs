@@ -4,7 +4,7 @@ use pegboard_protocol::{Result, require};
 
 use crate::text::{check_length, quoted};
 
-/// `agent:<agentId>:<rest>`, in lower case.
+/// `agent:<agentId>:<rest>`, in lower case. Another gateway's session has `<agentId>@<source>`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SessionKey(pub(super) String);
 
@@ -26,9 +26,9 @@ impl SessionKey {
         check_length("a session key", &key, 1, 512)?;
         let (agent, rest) = key["agent:".len()..].split_once(':').unwrap_or_default();
         let is_id =
-            !agent.is_empty() && agent.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
+            |id: &str| !id.is_empty() && id.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
         require!(
-            is_id && !rest.is_empty() && !rest.contains(char::is_control),
+            agent.splitn(2, '@').all(is_id) && !rest.is_empty() && !rest.contains(char::is_control),
             "{} is not a session key; use a name such as \"sales\", or \"agent:main:sales\"",
             quoted(&key)
         );
@@ -40,11 +40,31 @@ impl SessionKey {
     }
 
     pub fn agent(&self) -> &str {
-        self.0.split(':').nth(1).unwrap_or_default()
+        self.0.split([':', '@']).nth(1).unwrap_or_default()
+    }
+
+    /// The attached or imported gateway whose session this is.
+    pub fn source(&self) -> Option<&str> {
+        Some(self.0.split(':').nth(1)?.split_once('@')?.1)
+    }
+
+    /// The key here of the session that has this key at a source.
+    pub fn from_source(&self, source: &str) -> Result<Self> {
+        require!(self.source().is_none(), "{self} came from yet another gateway");
+        Self::parse(&format!("agent:{}@{source}:{}", self.agent(), self.rest()), None)
+    }
+
+    /// The key that its source knows it by.
+    pub fn at_source(&self) -> String {
+        format!("agent:{}:{}", self.agent(), self.rest())
+    }
+
+    fn rest(&self) -> &str {
+        self.0.splitn(3, ':').nth(2).unwrap_or_default()
     }
 
     pub fn is_cron(&self) -> bool {
-        self.0.splitn(3, ':').nth(2).is_some_and(|rest| rest.starts_with("cron:"))
+        self.rest().starts_with("cron:")
     }
 
     pub fn is_main(&self) -> bool {

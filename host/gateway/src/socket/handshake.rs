@@ -25,7 +25,7 @@ pub struct Peer {
 
 pub async fn run(gateway: &Gateway, socket: &mut Socket, peer: Peer) -> Result<Admission, Goodbye> {
     let nonce = uuid::Uuid::new_v4().to_string();
-    let challenge = Event::new("connect.challenge", &json!({ "nonce": nonce, "ts": now_ms() }));
+    let challenge = Event::new("connect.challenge", &json!({ "nonce": nonce, "ts": now_ms(), "product": "pegboard" }));
     socket.send(challenge.unnumbered().into()).await.map_err(|_| Goodbye::HUNG_UP)?;
     let text = tokio::time::timeout(PATIENCE, first_text(socket))
         .await

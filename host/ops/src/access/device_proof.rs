@@ -39,27 +39,27 @@ pub fn verify(connect: &Connect, proof: &DeviceProof, challenge: &str) -> Result
     if is_signed { Ok(()) } else { Err(refusal("SIGNATURE_INVALID", "device.signature does not match")) }
 }
 
-/// The frame does not say which of the two forms it signed.
-fn signed_texts(connect: &Connect, proof: &DeviceProof, nonce: &str) -> [String; 2] {
-    let client = &connect.client;
-    let auth = connect.auth.as_ref();
-    let secret = auth.and_then(|auth| {
-        auth.token.as_ref().or(auth.device_token.as_ref()).or(auth.bootstrap_token.as_ref())
-    });
-    let common = [
-        proof.id.as_str(),
-        &client.id,
-        &client.mode,
-        connect.role.unwrap_or(Role::Operator).name(),
-        &connect.scopes.as_deref().unwrap_or_default().join(","),
-        &proof.signed_at.to_string(),
-        secret.map_or("", String::as_str),
-        nonce,
-    ]
-    .join("|");
+/// The frame does not say which of the two forms it signed. MiniClaw signs its device token even when it sends another.
+fn signed_texts(connect: &Connect, proof: &DeviceProof, nonce: &str) -> Vec<String> {
+    let (client, auth) = (&connect.client, connect.auth.clone().unwrap_or_default());
+    let first = auth.token.or(auth.device_token.clone()).or(auth.bootstrap_token).unwrap_or_default();
     let platform = client.platform.trim().to_ascii_lowercase();
     let family = client.device_family.as_deref().unwrap_or_default().trim().to_ascii_lowercase();
-    [format!("v3|{common}|{platform}|{family}"), format!("v2|{common}")]
+    let forms = |secret: String| {
+        let common = [
+            proof.id.as_str(),
+            &client.id,
+            &client.mode,
+            connect.role.unwrap_or(Role::Operator).name(),
+            &connect.scopes.as_deref().unwrap_or_default().join(","),
+            &proof.signed_at.to_string(),
+            &secret,
+            nonce,
+        ]
+        .join("|");
+        [format!("v3|{common}|{platform}|{family}"), format!("v2|{common}")]
+    };
+    [first].into_iter().chain(auth.device_token).flat_map(forms).collect()
 }
 
 fn decode<const N: usize>(text: &str) -> Option<[u8; N]> {

@@ -15,6 +15,8 @@ use crate::{Caller, Mailbox, Ops};
 
 /// The client id under which a web app hears view commands.
 const PAGE_CLIENT: &str = "openclaw-control-ui";
+/// MiniClaw takes that id too, but shows no board. Only it names this capability.
+const MINICLAW_CAP: &str = "llm-events";
 
 pub struct Admission {
     pub caller: Caller,
@@ -54,7 +56,7 @@ impl Ops {
         let auth = Admitted { role, scopes: caller.scopes.clone(), method: method.into(), device_token };
         let has_cap = |name| connect.caps.iter().flatten().any(|cap| cap == name);
         let interests = Interests {
-            is_page: connect.client.id == PAGE_CLIENT,
+            is_page: connect.client.id == PAGE_CLIENT && !has_cap(MINICLAW_CAP),
             wants_tools: has_cap("tool-events"),
             is_scoped: has_cap("session-scoped-events"),
         };

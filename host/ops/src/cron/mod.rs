@@ -102,7 +102,7 @@ impl Ops {
         }
     }
 
-    fn add_job(self: &Arc<Self>, tx: &mut Tx, fields: JobFields) -> Stored<Job> {
+    pub(crate) fn add_job(self: &Arc<Self>, tx: &mut Tx, fields: JobFields) -> Stored<Job> {
         cron::require_room(tx)?;
         self.check_model(&fields)?;
         let job = cron::create(fields, now_ms())?;

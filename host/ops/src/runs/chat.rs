@@ -16,13 +16,10 @@ use pegboard_protocol::{Error, Result, require};
 use serde_json::{Value, json};
 
 use super::NewRun;
-use crate::{Caller, Ops};
+use crate::{Caller, Ops, sources};
 
 pub const MAX_MESSAGE_CHARACTERS: usize = 1_000_000;
 const MAX_IMAGES: usize = 4;
-/// 3.75 MiB as base64: the least that a provider takes.
-const MAX_IMAGE_TEXT: usize = 5 * 1024 * 1024;
-const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const DEFAULT_PAGE: u32 = 200;
 const MAX_PAGE: u32 = 1_000;
 const DEFAULT_WAIT_MS: u64 = 30_000;
@@ -32,6 +29,10 @@ const MAX_TIMEOUT_MS: u64 = 30 * 86_400_000;
 /// Creates the session if there is none.
 pub async fn send(ops: &Arc<Ops>, caller: &Caller, request: SendMessage) -> Result<Sent> {
     let key = SessionKey::parse(&request.session_key, request.agent_id.as_deref())?;
+    if let Some(remote) = ops.remote_of(&key) {
+        content(request.message.clone(), request.attachments.clone().unwrap_or_default())?;
+        return sources::forward_send(&*remote, caller, &key, request).await;
+    }
     ops.agents()?.check_ready(key.agent())?;
     let id = request.idempotency_key.unwrap_or_else(|| uuid::Uuid::new_v4().to_string());
     check_length("idempotencyKey", &id, 1, 256)?;
@@ -92,9 +93,14 @@ fn content(text: String, attachments: Vec<Attachment>) -> Result<Vec<Block>> {
 }
 
 /// Answers in the words of both `chat.abort` and `sessions.abort`.
-pub async fn abort(ops: &Arc<Ops>, _: &Caller, request: Abort) -> Result<Value> {
-    let key =
-        request.session_key.map(|key| SessionKey::parse(&key, request.agent_id.as_deref())).transpose()?;
+pub async fn abort(ops: &Arc<Ops>, caller: &Caller, request: Abort) -> Result<Value> {
+    let key = request.session_key.as_ref().map(|key| SessionKey::parse(key, request.agent_id.as_deref()));
+    let key = key.transpose()?;
+    if let Some(key) = &key
+        && let Some(remote) = ops.remote_of(key)
+    {
+        return sources::forward_abort(&*remote, caller, key, request).await.map(aborted);
+    }
     let ended = ops.write(move |ops, tx| {
         let Some(id) = request.run_id else {
             return ops.stop(
@@ -111,11 +117,12 @@ pub async fn abort(ops: &Arc<Ops>, _: &Caller, request: Abort) -> Result<Value> 
             _ => Ok(Vec::new()),
         }
     });
-    let ended = ended.await?;
+    ended.await.map(aborted)
+}
+
+fn aborted(ended: Vec<String>) -> Value {
     let status = if ended.is_empty() { "no-active-run" } else { "aborted" };
-    Ok(
-        json!({ "ok": true, "aborted": !ended.is_empty(), "abortedRunId": ended.first(), "runIds": ended, "status": status }),
-    )
+    json!({ "ok": true, "aborted": !ended.is_empty(), "abortedRunId": ended.first(), "runIds": ended, "status": status })
 }
 
 pub async fn history(ops: &Arc<Ops>, _: &Caller, request: ReadTranscript) -> Result<Transcript> {

@@ -21,6 +21,14 @@ impl<F: Fn() -> Value> Serialize for Lazy<F> {
     }
 }
 
+/// An event's place in its run.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    key: &'a SessionKey,
+    run_id: &'a str,
+    seq: u64,
+}
+
 fn chat_event(key: &SessionKey, run_id: &str, seq: u64, state: ChatState) -> ChatEvent {
     ChatEvent {
         run_id: run_id.into(),
@@ -57,19 +65,8 @@ impl Turn {
     }
 
     fn send_stream(&self, news: RunNews, event: &str, seq: u64, stream: &str, data: impl Fn() -> Value) {
-        let key = &self.call.key;
-        let payload = Lazy(|| {
-            json!({
-                "runId": self.run_id,
-                "sessionKey": key.as_str(),
-                "agentId": key.agent(),
-                "seq": seq,
-                "ts": now_ms(),
-                "stream": stream,
-                "data": data(),
-            })
-        });
-        self.call.ops.hub.emit(Audience::Run(key, news), event, &payload);
+        let step = Step { key: &self.call.key, run_id: &self.run_id, seq };
+        self.call.ops.send_stream(step, news, event, stream, data);
     }
 
     pub(super) fn send_delta(&self, draft: &mut Draft, delta: String, replaces: bool) {
@@ -98,12 +95,6 @@ impl Turn {
                 || json!({ "text": text, "delta": delta }),
             );
         }
-    }
-
-    fn send_tool(&self, data: impl Fn() -> Value) {
-        let seq = self.state.draft.lock().next_seq();
-        self.send_stream(RunNews::ToolsAskedFor, "agent", seq, "tool", &data);
-        self.send_stream(RunNews::ToolsWatched, "session.tool", seq, "tool", &data);
     }
 
     pub(super) fn send_start(&self) {
@@ -135,6 +126,21 @@ impl Turn {
 }
 
 impl Ops {
+    fn send_stream(&self, step: Step, news: RunNews, event: &str, stream: &str, data: impl Fn() -> Value) {
+        let payload = Lazy(|| {
+            json!({
+                "runId": step.run_id,
+                "sessionKey": step.key.as_str(),
+                "agentId": step.key.agent(),
+                "seq": step.seq,
+                "ts": now_ms(),
+                "stream": stream,
+                "data": data(),
+            })
+        });
+        self.hub.emit(Audience::Run(step.key, news), event, &payload);
+    }
+
     /// The one event of a run that was withdrawn, passed over, or joined to another.
     pub(super) fn send_end_without_turn(&self, run: &Run) {
         if self.engine.turn(&run.key).is_none_or(|turn| turn.run_id != run.id) {
@@ -148,28 +154,38 @@ impl Ops {
     /// Announces a stored message, and the tool calls that it starts or ends.
     pub(crate) fn send_message(&self, key: &SessionKey, message: Message) {
         let is_speech = matches!(message.role, Speaker::User | Speaker::Assistant);
+        let is_counted = message.usage.is_some() && self.hub.has(Audience::Run(key, RunNews::Speech));
         let event = SessionMessage {
             session_key: key.to_string(),
             agent_id: key.agent().into(),
             message_id: message.meta.id.clone(),
             message_seq: message.meta.seq,
             run_id: message.meta.run_id.clone(),
+            session: is_counted.then(|| self.session(key).ok()).flatten().flatten(),
             message,
         };
         let news = if is_speech { RunNews::Speech } else { RunNews::OtherMessages };
         self.hub.emit(Audience::Run(key, news), "session.message", &event);
 
-        let Some(turn) = self.engine.turn(key) else { return };
-        let message = &event.message;
+        let (turn, message) = (self.engine.turn(key), &event.message);
+        if turn.is_none() && key.source().is_none() {
+            return;
+        }
+        let send_tool = |data: &dyn Fn() -> Value| {
+            // A source's run has no turn here to count its events.
+            let seq =
+                turn.as_ref().map_or(message.meta.seq as u64, |turn| turn.state.draft.lock().next_seq());
+            let step = Step { key, run_id: event.run_id.as_deref().unwrap_or_default(), seq };
+            self.send_stream(step, RunNews::ToolsAskedFor, "agent", "tool", data);
+            self.send_stream(step, RunNews::ToolsWatched, "session.tool", "tool", data);
+        };
         for block in &message.content {
             if let Block::ToolCall { id, name, arguments, .. } = block {
-                turn.send_tool(
-                    || json!({ "phase": "start", "name": name, "toolCallId": id, "args": arguments }),
-                );
+                send_tool(&|| json!({ "phase": "start", "name": name, "toolCallId": id, "args": arguments }));
             }
         }
         if message.role == Speaker::ToolResult {
-            turn.send_tool(|| {
+            send_tool(&|| {
                 json!({
                     "phase": "result",
                     "name": message.tool_name,

@@ -62,6 +62,7 @@ impl Ops {
     /// Queues a run, and starts it if its session is idle. The same id and message again changes nothing.
     pub(crate) fn enqueue(self: &Arc<Self>, tx: &mut Tx, new: NewRun) -> Stored<Sent> {
         let (key, id, request) = new.into_request();
+        self.take_over(tx, &key)?;
         let session = session::get(tx, &key)?;
         let sent = |status: &str| Sent { run_id: id.clone(), status: status.into() };
         if let Some(earlier) = runs::find(tx, &id)? {

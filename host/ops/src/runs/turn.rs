@@ -59,7 +59,8 @@ impl Turn {
     /// What a model should see. Every tool call in it has its result.
     pub async fn conversation(&self) -> Result<Vec<Message>> {
         let session = self.state.session;
-        self.call.ops.store.read(move |db| transcript::conversation(db, session)).await
+        let messages = self.call.ops.store.read(move |db| transcript::conversation(db, session)).await?;
+        Ok(if self.call.key.source().is_some() { crate::sources::with_calls_paired(messages) } else { messages })
     }
 
     /// Moves the messages that were sent to steer this run into the transcript, and returns them.

@@ -1,0 +1,20 @@
+import { call, on } from "../wire/connection";
+import { useLive } from "../wire/live";
+import type { SourceState } from "../wire/types";
+
+export const STATES: Record<SourceState, { word: string; tone: string }> = {
+  connecting: { word: "Connecting", tone: "" },
+  syncing: { word: "Catching up", tone: "info" },
+  connected: { word: "Connected", tone: "ok" },
+  offline: { word: "Offline", tone: "warn" },
+  pairing: { word: "Waiting for approval", tone: "warn" },
+  refused: { word: "Refused", tone: "danger" },
+  detached: { word: "Not attached", tone: "" },
+};
+
+export function useSources() {
+  return useLive(
+    () => call("sources.list", {}),
+    (refresh) => [on("sources.changed", refresh)],
+  );
+}
