@@ -7,8 +7,9 @@ import hostScratch from "pegboard:plugin/scratch@0.1.0";
 import hostSettings from "pegboard:plugin/settings@0.1.0";
 import hostStorage from "pegboard:plugin/storage@0.1.0";
 import hostTimers from "pegboard:plugin/timers@0.1.0";
+import hostTurns from "pegboard:plugin/turns@0.1.0";
 import { ask } from "./failure.ts";
-import type { Widget } from "./types.ts";
+import type { ListedTool, Widget } from "./types.ts";
 
 /** The operator's values for the manifest's `[settings]`, without the secrets. */
 export const settings = {
@@ -30,6 +31,15 @@ export const changes = {
   /** Drops a feed's cached reads and wakes the widgets that subscribe to it. */
   feed: (name: string, subject?: string): void => hostChanges.feedChanged(name, subject ?? null),
   offerTool: (name: string, offered: boolean): void => hostChanges.offerTool(name, offered),
+  /** Replaces the tools that a `template` tool answers for. It gets `{name, data, arguments}`. */
+  setTools: (template: string, tools: ListedTool[]): void =>
+    ask(() => hostChanges.setTools(template, JSON.stringify(tools))),
+};
+
+/** Calls that take the same key run in order. A turn lasts until the call ends, or gives it back. */
+export const turns = {
+  take: (key: string): void => ask(() => hostTurns.take(key)),
+  giveBack: (key: string): void => hostTurns.giveBack(key),
 };
 
 function keyed(host: typeof hostScratch) {
@@ -63,6 +73,8 @@ export const timers = {
 /** The widgets of this plugin's own kinds. */
 export const boards = {
   widgets: (): Widget[] => JSON.parse(ask(() => hostBoards.widgets())),
+  session: (sessionKey: string): { id: string; resets: number; widgets: Widget[] } | null =>
+    JSON.parse(ask(() => hostBoards.session(sessionKey))),
   /** Leaves a notice for the session's agent. */
   notify: (sessionKey: string, widget: string, payload: unknown): void =>
     ask(() => hostBoards.notify(sessionKey, widget, JSON.stringify(payload))),

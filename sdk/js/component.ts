@@ -49,6 +49,8 @@ function show(offer: Offer, input: string, context: string): Prepared {
 }
 
 function view(shown: Prepared): unknown {
+  if ("tool" in shown) return { type: "tool", name: shown.tool, arguments: shown.arguments };
+  if ("stream" in shown) return { type: "stream", ...shown.stream };
   if ("site" in shown) return { type: "site", url: shown.site };
   return "report" in shown ? { type: "report", report: shown.report } : { type: "document" };
 }
@@ -69,7 +71,8 @@ export const kinds = {
   prepare: (name: string, input: string, context: string) =>
     enter("kinds", name, (offer) => {
       const shown = show(offer, input, context);
-      return JSON.stringify({ content: shown.content, notes: shown.notes, reach: shown.reach, view: view(shown) });
+      const { content, notes, reach, embed } = shown;
+      return JSON.stringify({ content, notes, reach, embed, view: view(shown) });
     }),
   render: (name: string, input: string, context: string) =>
     enter("kinds", name, (offer) => {
@@ -88,6 +91,10 @@ export const kinds = {
 export const feeds = { read: answering("feeds") };
 export const actions = { run: answering("actions") };
 export const tools = { call: answering("tools") };
+export const plans = {
+  plan: (name: string, args: string, context: string) =>
+    enter("tools", name, (offer) => JSON.stringify(handle({ ...offer, handler: offer.plan }, args, context))),
+};
 export const presenters = { present: answering("presenters") };
 export const routes = { handle: answering("routes") };
 export const methods = { answer: answering("methods") };

@@ -1,6 +1,6 @@
 // What a plugin offers. Call these at the top level of its modules.
 import { type Fields, object, type Values } from "./schema.ts";
-import type { Context, Effect, Events, Prepared, PresentedWidget, RouteRequest, RouteResponse } from "./types.ts";
+import type { Context, Effect, Events, Plan, Prepared, PresentedWidget, RouteRequest, RouteResponse } from "./types.ts";
 
 type Handler<Input, Answer = unknown> = (input: Input, context: Context) => Answer;
 type Reply<Content> = (message: unknown, content: Content, context: Context) => unknown;
@@ -11,6 +11,7 @@ export interface Offer {
   entry: unknown;
   handler?: Handler<never>;
   onMessage?: Reply<never>;
+  plan?: Handler<never>;
   source?: boolean;
 }
 
@@ -29,12 +30,27 @@ function callable<Options>(list: List) {
   };
 }
 
+interface ToolOptions<Args> {
+  description: string;
+  effect?: Effect;
+  /** Agents see only the tools that `changes.setTools` lists for it. */
+  template?: boolean;
+  /** Says what one call would do, before the session's mode decides on it. */
+  plan?: Handler<Args, Plan>;
+}
+
 /** Data for widgets, which know it as `<plugin>.<name>`. It may read storage but not write it. */
 export const feed = callable<{ description: string; subject?: string; cacheMs?: number; perWidget?: boolean }>("feeds");
 /** Something that widgets can do. */
 export const action = callable<{ description: string; subject?: string }>("actions");
 /** A tool for agents. A string answer is plain text. */
-export const tool = callable<{ description: string; effect?: Effect }>("tools");
+export function tool<F extends Fields>(
+  name: string,
+  { params, plan, ...rest }: ToolOptions<Values<F>> & { params?: F },
+  handler: Handler<Values<F>>,
+): void {
+  offer("tools", name, { entry: { name, ...rest, planned: !!plan, schema: object(params ?? {}).json }, handler, plan });
+}
 /** An RPC, `<plugin>.<name>`, for clients that hold `scope`. */
 export const method = callable<{ scope: string }>("methods");
 
@@ -43,7 +59,9 @@ interface KindOptions<Content> {
   label?: string;
   effect?: Effect;
   wireName?: string;
-  /** Answers `openclaw.plugin.send(message)`. */
+  /** The label of a side panel with its `stream` view. */
+  panel?: string;
+  /** Answers `openclaw.plugin.send(message)`, or says what a `stream` view shows. */
   onMessage?: Reply<Content>;
 }
 

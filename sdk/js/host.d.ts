@@ -31,8 +31,14 @@ declare module "pegboard:plugin/changes@0.1.0" {
   const changes: {
     feedChanged(name: string, subject: string | null): void;
     offerTool(name: string, offered: boolean): void;
+    setTools(template: string, tools: string): void;
   };
   export default changes;
+}
+
+declare module "pegboard:plugin/turns@0.1.0" {
+  const turns: { take(key: string): void; giveBack(key: string): void };
+  export default turns;
 }
 
 declare module "pegboard:plugin/scratch@0.1.0" {
@@ -66,6 +72,32 @@ declare module "pegboard:plugin/http@0.1.0" {
 }
 
 declare module "pegboard:plugin/boards@0.1.0" {
-  const boards: { widgets(): string; notify(sessionKey: string, widget: string, payload: string): void };
+  const boards: {
+    widgets(): string;
+    session(sessionKey: string): string;
+    notify(sessionKey: string, widget: string, payload: string): void;
+  };
   export default boards;
+}
+
+declare module "pegboard:plugin/mcp@0.1.0" {
+  const mcp: { servers(start: boolean): string; request(server: string, method: string, params: string): string };
+  export default mcp;
+}
+
+declare module "pegboard:plugin/browser@0.1.0" {
+  const browser: {
+    open(tab: string, options: string): string;
+    close(tab: string): void;
+    tabs(): string;
+    send(
+      tab: string,
+      commands: { method: string; params: string; session: string | null }[],
+      timeoutMs: number,
+    ): { tag: "ok" | "err"; val: string }[];
+    settle(tab: string, timeoutMs: number): string;
+    events(tab: string, after: bigint, methods: string[], timeoutMs: number): string;
+    viewChanged(sessionKey: string, widget: string | null): void;
+  };
+  export default browser;
 }

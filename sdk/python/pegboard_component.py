@@ -67,6 +67,10 @@ def show(kind: str, content: str, context: str) -> Prepared:
 
 
 def view(shown: Prepared) -> dict[str, Any]:
+    if shown.tool is not None:
+        return {"type": "tool", "name": shown.tool[0], "arguments": shown.tool[1]}
+    if shown.stream is not None:
+        return {"type": "stream", **shown.stream}
     if shown.site is not None:
         return {"type": "site", "url": shown.site}
     return {"type": "document"} if shown.report is None else {"type": "report", "report": shown.report}
@@ -81,7 +85,8 @@ class Kinds:
     @entering
     def prepare(self, kind: str, content: str, context: str) -> str:
         shown = show(kind, content, context)
-        return dump({"content": shown.content, "notes": shown.notes, "reach": shown.reach, "view": view(shown)})
+        asked = {"reach": shown.reach, "embed": shown.embed}
+        return dump({"content": shown.content, "notes": shown.notes, "view": view(shown)} | asked)
 
     @entering
     def render(self, kind: str, content: str, context: str) -> str:
@@ -105,6 +110,10 @@ class Actions:
 
 class Tools:
     call = answering("tools")
+
+
+class Plans:
+    plan = answering("plans")
 
 
 class Presenters:

@@ -109,7 +109,7 @@ async fn run(call: &ToolCall, name: &str, mut args: Value) -> Result<Value> {
     if call.is_in_run() {
         call.ops.agents()?.check_no_key(&args)?;
     }
-    if !pegboard_runtime::CORE_TOOLS.contains(&name) {
+    if !call.ops.registry().is_fixed_tool(name) {
         call.ops.refresh_tools().await;
     }
     let registry = call.ops.registry();

@@ -47,6 +47,15 @@ pub fn add(tx: &Tx, board: &Board, widget: &str, kind: NoticeKind, text: &str) -
     Ok(query(tx, &board.session_key, &insert, params![board.id, widget, is_prompt, now, text])?.pop())
 }
 
+/// Drops a widget's events that no agent has been handed.
+pub fn drop_waiting(tx: &Tx, session: i64, widget: &str) -> Stored<()> {
+    tx.prepare_cached(
+        "DELETE FROM notices WHERE session = ? AND widget = ? AND NOT is_prompt AND NOT delivered",
+    )?
+    .execute(params![session, widget])?;
+    Ok(())
+}
+
 pub fn mark_delivered(tx: &Tx, id: i64) -> Stored<()> {
     tx.prepare_cached("UPDATE notices SET delivered = 1 WHERE id = ?")?.execute([id])?;
     Ok(())

@@ -30,6 +30,14 @@ pub struct Context {
     pub caller: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub granted: Option<Declared>,
+    /// The caller is an administrator, or an agent that acts for one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub admin: bool,
+    /// The caller may look at the session, but not change it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub read_only: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<crate::Plan>,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +48,7 @@ pub struct Prepared {
     pub notes: Vec<String>,
     #[serde(default)]
     pub reach: Declared,
+    pub embed: Option<pegboard_core::board::Embed>,
     pub view: PreparedView,
 }
 
@@ -49,6 +58,8 @@ pub enum PreparedView {
     Document,
     Report { report: Value },
     Site { url: String },
+    Stream { url: Option<String> },
+    Tool { name: String, arguments: Value },
 }
 
 #[derive(Deserialize)]
@@ -66,7 +77,7 @@ impl Default for RouteReply {
 }
 
 impl Context {
-    fn to_json(&self) -> String {
+    pub(crate) fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a context has only text")
     }
 }
@@ -78,7 +89,8 @@ impl Kind {
 }
 
 impl Export {
-    fn request(&self, params: String, context: String) -> Request {
+    pub(crate) fn request(&self, params: String, context: String) -> Request {
+        let params = self.input(params);
         Request { schema: self.checker.clone(), ..Request::new(self.entry, &self.own_name, params, context) }
     }
 
@@ -146,9 +158,20 @@ impl Runtime {
         method.call(params, context).await
     }
 
-    pub async fn handle_route(&self, route: &Export, request: &Value) -> Result<RouteReply> {
-        let context = Context { caller: Some("operator"), ..Context::default() };
+    pub async fn handle_route(&self, route: &Export, request: &Value, context: &Context) -> Result<RouteReply> {
         route.running.call(route.request(request.to_string(), context.to_json()), read_reply).await
+    }
+
+    pub fn session_reset(&self, session_key: &str) {
+        for running in self.registry().all_running() {
+            running.tell(Event::SessionReset { session_key: session_key.into() });
+        }
+    }
+
+    pub fn widget_replaced(&self, plugin: &str, session_key: &str, widget: &str) {
+        if let Some(running) = self.registry().running(plugin) {
+            running.tell(Event::WidgetReplaced { session_key: session_key.into(), widget: widget.into() });
+        }
     }
 
     pub fn widget_removed(&self, plugin: &str, session_key: &str, widget: &str) {
@@ -159,7 +182,7 @@ impl Runtime {
 }
 
 /// Giving no parameters is the same as giving an empty object.
-fn params_json(params: &Value) -> String {
+pub(crate) fn params_json(params: &Value) -> String {
     if params.is_null() { "{}".into() } else { params.to_string() }
 }
 

@@ -15,6 +15,7 @@ use crate::running::Running;
 use crate::sandbox::{Entry, Request};
 
 pub(crate) const SESSION_DELETED: &str = "session-deleted";
+pub(crate) const MCP_CHANGED: &str = "mcp-changed";
 const MAX_WAITING: usize = 256;
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 /// The operator is waiting for the switch.
@@ -25,7 +26,11 @@ const FAREWELL: Duration = Duration::from_secs(1);
 pub(crate) enum Event {
     Timer { name: String },
     WidgetRemoved { session_key: String, widget: String },
+    WidgetReplaced { session_key: String, widget: String },
+    SessionReset { session_key: String },
     SessionDeleted { session_key: String },
+    McpChanged,
+    TabClosed { tab: String, reason: crate::Ending },
     Enabled,
     Disabling,
 }
@@ -50,7 +55,11 @@ impl Event {
         match self {
             Self::Timer { .. } => "timer",
             Self::WidgetRemoved { .. } => "widget-removed",
+            Self::WidgetReplaced { .. } => "widget-replaced",
+            Self::SessionReset { .. } => "session-reset",
             Self::SessionDeleted { .. } => SESSION_DELETED,
+            Self::McpChanged => MCP_CHANGED,
+            Self::TabClosed { .. } => "tab-closed",
             Self::Enabled => "enabled",
             Self::Disabling => "disabling",
         }

@@ -6,6 +6,7 @@
 
 mod address;
 mod assets;
+mod browser;
 mod calls;
 mod capabilities;
 pub mod child;
@@ -16,10 +17,13 @@ mod feeds;
 mod install;
 mod journal;
 mod limits;
+mod listed;
 mod manage;
 mod manifest;
+mod mcp;
 mod names;
 mod package;
+mod plans;
 mod plugin;
 pub mod process;
 mod public_web;
@@ -33,12 +37,15 @@ mod sources;
 mod version;
 
 pub use assets::Asset;
+pub use browser::{Browsers, Camera, Ending, PrivateOrigin, Settings as BrowserSettings, Sight, Viewer};
 pub use calls::{Context, Prepared, PreparedView, RouteReply};
 pub use capabilities::http::client::{build as build_http_client, choose_tls_provider};
 pub use fault::with_causes;
 pub use limits::Limits;
 pub use manifest::{API_VERSION, Capabilities, Manifest, SettingSpec};
+pub use mcp::McpConfig;
 pub use package::{Package, check_digest};
+pub use plans::{Leave, Plan};
 pub use public_web::{Fetched, check_public};
 pub use registration::KindInput;
 pub use registry::{Export, Kind, Registry};

@@ -50,6 +50,7 @@ pub(crate) struct KindSpec {
     pub schema: Option<Value>,
     pub effect: Option<Effect>,
     pub wire_name: Option<String>,
+    pub panel: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,6 +66,8 @@ pub(crate) struct ExportSpec {
     pub scope: Option<Scope>,
     pub cache_ms: Option<u32>,
     pub per_widget: Option<bool>,
+    pub planned: Option<bool>,
+    pub template: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -162,6 +165,7 @@ impl Registration {
         self.exports()
             .map(|(entry, _)| entry)
             .chain(for_kinds)
+            .chain(self.tools.iter().filter(|tool| tool.planned == Some(true)).map(|_| Entry::Plan))
             .chain(self.events.iter().map(|_| Entry::Event))
     }
 

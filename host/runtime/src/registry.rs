@@ -22,6 +22,8 @@ pub struct Kind {
     pub name: String,
     pub wire_name: String,
     pub label: String,
+    /// The label of its side panel, if it offers one.
+    pub panel: Option<String>,
     pub description: String,
     pub input: KindInput,
     pub schema: Option<Value>,
@@ -33,6 +35,7 @@ pub struct Kind {
 }
 
 /// A feed, action, tool, presenter, route or method.
+#[derive(Clone)]
 pub struct Export {
     pub plugin: String,
     /// `<plugin>.<name>`, a tool's or presenter's own name, or a route's URL path.
@@ -49,6 +52,10 @@ pub struct Export {
     pub(crate) own_name: String,
     pub(crate) cache_for: Duration,
     pub(crate) per_widget: bool,
+    pub(crate) planned: bool,
+    pub(crate) is_template: bool,
+    /// For a tool that was listed at run time, what its template is handed.
+    pub(crate) listed_with: Option<Value>,
     pub(crate) checker: Option<Arc<Schema>>,
     pub(crate) running: Arc<Running>,
 }
@@ -70,6 +77,7 @@ impl Offers {
             name: spec.name.clone(),
             wire_name: spec.wire_name(plugin),
             label: spec.label.clone(),
+            panel: spec.panel.as_ref().map(|label| crate::names::printable(label, 40)),
             description: spec.description.clone(),
             input: spec.input,
             schema: spec.schema.clone(),
@@ -90,6 +98,9 @@ impl Offers {
             own_name: spec.name.clone(),
             cache_for: Duration::from_millis(spec.cache_ms.unwrap_or(DEFAULT_CACHE_MS).into()),
             per_widget: spec.per_widget.unwrap_or(false),
+            planned: spec.planned.unwrap_or(false),
+            is_template: entry == Entry::Tool && spec.template == Some(true),
+            listed_with: None,
             checker: checker(&spec.schema),
             running: running.clone(),
         });
@@ -129,7 +140,15 @@ impl Registry {
         for export in
             exports.iter().filter(|export| export.entry != Entry::Tool || !hidden.contains(&export.name))
         {
-            self.exports[export.entry as usize].insert(export.name.clone(), export.clone());
+            let by_name = &mut self.exports[export.entry as usize];
+            if export.is_template {
+                // A registered name wins, whichever plugin comes first.
+                for tool in running.listed.exports(export) {
+                    by_name.entry(tool.name.clone()).or_insert(Arc::new(tool));
+                }
+            } else {
+                by_name.insert(export.name.clone(), export.clone());
+            }
         }
         let folders = running.version.summary.registration.assets.iter();
         self.shared_assets.extend(folders.map(|asset| (asset.folder().to_owned(), running.clone())));

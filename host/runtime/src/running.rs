@@ -18,6 +18,7 @@ use crate::events::Inbox;
 use crate::fault::Fault;
 use crate::feeds::FeedCache;
 use crate::limits::KIB;
+use crate::listed::Listed;
 use crate::names::printable;
 use crate::plugin::Trouble;
 use crate::runtime::Runtime;
@@ -26,6 +27,8 @@ use crate::sandbox::{Code, Finished, Request};
 use crate::version::Version;
 
 const MAX_WAITING_CALLS: usize = 256;
+/// Calls that wait on overtime, and no longer count as concurrent.
+const MAX_CALLS_ASIDE: usize = 24;
 /// Checking more input than this is itself too slow for a request thread.
 const MAX_HEAD_START_BYTES: usize = 16 * KIB;
 const MAX_REFUSAL_BYTES: usize = 8 * KIB;
@@ -40,8 +43,10 @@ pub(crate) struct Running {
     pub feeds: FeedCache,
     pub inbox: Inbox,
     pub hidden_tools: Mutex<HashSet<String>>,
+    pub listed: Listed,
     turns: Semaphore,
     queue: Semaphore,
+    aside: Semaphore,
     head_start: HeadStart,
     failures_in_a_row: AtomicUsize,
 }
@@ -54,8 +59,10 @@ impl Running {
             feeds: FeedCache::default(),
             inbox: Inbox::default(),
             hidden_tools: Mutex::default(),
+            listed: Listed::default(),
             turns: Semaphore::new(loan.limits.concurrent_calls.count()),
             queue: Semaphore::new(MAX_WAITING_CALLS),
+            aside: Semaphore::new(MAX_CALLS_ASIDE),
             head_start: HeadStart::new(),
             failures_in_a_row: AtomicUsize::new(0),
             loan: Arc::new(loan),
@@ -104,8 +111,19 @@ impl Running {
         deadline: Duration,
         read: Reader<T>,
     ) -> Result<(T, Guest)> {
-        let _turn = self.admit(deadline).await?;
-        let finished = code.enter(&self.loan, request, deadline).await;
+        let turn = self.admit(deadline).await?;
+        // So that one slow server does not hold up all of the plugin's work.
+        let step_aside = async {
+            request.overtime.begun().await;
+            let _seat = self.aside.acquire().await;
+            drop(turn);
+            std::future::pending().await
+        };
+        let finished = tokio::select! {
+            biased;
+            finished = code.enter(&self.loan, request, deadline) => finished,
+            never = step_aside => never,
+        };
         let Finished { answer, guest } = finished.map_err(|error| self.failed(request, error))?;
         let answer = read(answer.map_err(|failure| self.refused(request, failure))?).map_err(|error| {
             let cause = printable(&error.message, KIB);
@@ -131,17 +149,23 @@ impl Running {
 
     /// Commits a successful call's writes, and then does what it asked for.
     async fn land(self: &Arc<Self>, runtime: &Runtime, guest: Guest) -> Result<()> {
-        let Guest { transaction, effects: Effects { changed_feeds, offered_tools, timers, notices }, .. } =
-            guest;
+        let Guest {
+            transaction,
+            effects: Effects { changed_feeds, changed_views, offered_tools, listed_tools, timers, notices },
+            ..
+        } = guest;
         if let Some(transaction) = transaction
             && transaction.commit().await?
         {
             self.feeds.clear();
         }
+        if let Some(tabs) = &self.loan.tabs {
+            changed_views.into_iter().for_each(|change| drop(tabs.view_changes.send(change)));
+        }
         if let Some(set) = &self.loan.timers {
             timers.into_iter().for_each(|(name, timer)| set.set(self, name, timer));
         }
-        if self.offer_tools(offered_tools) {
+        if self.offer_tools(offered_tools) | self.list_tools(listed_tools) {
             runtime.republish();
         }
         let Some(host) = runtime.host() else { return Ok(()) };

@@ -15,8 +15,10 @@ use pegboard_protocol::{Error, Result};
 use serde_json::Value;
 use tokio::runtime::Handle;
 
+use crate::browser::Browsers;
 use crate::capabilities::http::client::SharedClient;
 use crate::limits::Limits;
+use crate::mcp::{McpConfig, Servers};
 use crate::plugin::{Plugin, Trouble};
 use crate::registration::Claim;
 use crate::registry::Registry;
@@ -38,6 +40,8 @@ pub struct Options {
     pub cache_dir: PathBuf,
     pub bundled: Vec<Bundled>,
     pub limits: Limits,
+    pub browsers: Browsers,
+    pub mcp: McpConfig,
 }
 
 /// What the runtime needs from the rest of the gateway.
@@ -45,7 +49,11 @@ pub trait Host: Send + Sync + 'static {
     /// After any change of the registry or of a plugin's state.
     fn plugins_changed(&self, generation: u64);
     fn feed_changed(&self, change: FeedChanged);
+    /// After any change of the MCP servers or their states.
+    fn servers_changed(&self);
     fn widgets(&self, plugin: &str) -> BoxFuture<'static, Result<Vec<Value>>>;
+    /// Null if there is no such session.
+    fn session(&self, plugin: &str, session_key: String) -> BoxFuture<'static, Result<Value>>;
     fn notify(
         &self,
         plugin: &str,
@@ -58,6 +66,7 @@ pub trait Host: Send + Sync + 'static {
 pub(crate) type Plugins = BTreeMap<String, Plugin>;
 
 pub struct Runtime {
+    pub browsers: Browsers,
     pub(crate) this: Weak<Self>,
     pub(crate) store: Store,
     pub(crate) limits: Arc<Limits>,
@@ -65,6 +74,7 @@ pub struct Runtime {
     pub(crate) http: SharedClient,
     pub(crate) public_http: SharedClient,
     pub(crate) reviewed: Reviewed,
+    pub(crate) mcp: Servers,
     /// Stored plugins that could not even be listed.
     pub(crate) diagnostics: Mutex<BTreeMap<String, String>>,
     /// Held from reading a plugin's state until its change is on disk and published.
@@ -77,11 +87,12 @@ pub struct Runtime {
 
 impl Runtime {
     /// Reads two small tables. The engine, the compiler and the packages wait for the first call.
-    pub fn open(Options { store, state_dir, cache_dir, bundled, limits }: Options) -> Result<Arc<Self>> {
+    pub fn open(Options { store, state_dir, cache_dir, bundled, limits, browsers, mcp }: Options) -> Result<Arc<Self>> {
         let (mut choices, installs) =
             store.read_now(|db| Ok((stored::choices(db)?, stored::installs(db)?)))?;
         let limits = Arc::new(limits);
         let runtime = Arc::new_cyclic(|this| Self {
+            browsers,
             this: this.clone(),
             store,
             cache: Cache::new(cache_dir.join("compiled"), limits.clone()),
@@ -89,6 +100,7 @@ impl Runtime {
             http: SharedClient::default(),
             public_http: SharedClient::default(),
             reviewed: Reviewed::default(),
+            mcp: Servers::new(mcp),
             diagnostics: Mutex::default(),
             managing: tokio::sync::Mutex::default(),
             plugins: Mutex::default(),
@@ -209,6 +221,7 @@ impl Runtime {
         let generation = self.registry.load().generation() + 1;
         self.registry.store(Arc::new(Registry::of(generation, plugins.values())));
         drop(plugins);
+        self.stop_unused_servers();
         if let Some(host) = self.host() {
             host.plugins_changed(generation);
         }

@@ -3,9 +3,9 @@
 Descriptions come from docstrings, and JSON schemas from type annotations.
 """
 
-from . import html, http
-from ._capabilities import boards, changes, clock, log, random, scratch, settings, storage, timers
-from ._define import action, assets, event, feed, kind, message, method, presenter, route, tool
+from . import browser, html, http, mcp
+from ._capabilities import boards, changes, clock, log, random, scratch, settings, storage, timers, turns
+from ._define import action, assets, event, feed, kind, message, method, plan, presenter, route, tool
 from ._types import Context, Failure, Prepared, RouteResponse
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "action",
     "assets",
     "boards",
+    "browser",
     "changes",
     "clock",
     "event",
@@ -24,8 +25,10 @@ __all__ = [
     "http",
     "kind",
     "log",
+    "mcp",
     "message",
     "method",
+    "plan",
     "presenter",
     "random",
     "route",
@@ -34,4 +37,5 @@ __all__ = [
     "storage",
     "timers",
     "tool",
+    "turns",
 ]

@@ -52,6 +52,22 @@ class Changes:
     def offer_tool(self, name: str, offered: bool) -> None:
         host.changes.offer_tool(name, offered)
 
+    @asking()
+    def set_tools(self, template: str, tools: list[dict[str, Any]]) -> None:
+        """Replaces the tools that a `template` tool answers for: `{name, description?, schema?, effect?, data?}`."""
+        host.changes.set_tools(template, dump(tools))
+
+
+class Turns:
+    """Calls that take the same key run in order. A turn lasts until the call ends, or gives it back."""
+
+    @asking()
+    def take(self, key: str) -> None:
+        host.turns.take(key)
+
+    def give_back(self, key: str) -> None:
+        host.turns.give_back(key)
+
 
 class Keyed:
     """JSON values by key."""
@@ -105,6 +121,11 @@ class Boards:
         return list(json.loads(host.boards.widgets()))
 
     @asking()
+    def session(self, session_key: str) -> Any:
+        """`{id, resets, widgets}`, or None."""
+        return json.loads(host.boards.session(session_key))
+
+    @asking()
     def notify(self, session_key: str, widget: str, payload: Any) -> None:
         """Leaves a notice for the session's agent."""
         host.boards.notify(session_key, widget, dump(payload))
@@ -115,6 +136,7 @@ settings = Settings()
 clock = Clock()
 random = Random()
 changes = Changes()
+turns = Turns()
 storage = Storage(host.storage)
 scratch = Keyed(host.scratch)
 timers = Timers()

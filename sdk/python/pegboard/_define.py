@@ -73,9 +73,9 @@ def action(*, name: str | None = None, subject: str | None = None) -> Decorator:
     return _offer("actions", name, subject=subject)
 
 
-def tool(*, name: str | None = None, effect: Effect | None = None) -> Decorator:
-    """A tool for agents. A string answer is plain text."""
-    return _offer("tools", name, effect=effect)
+def tool(*, name: str | None = None, effect: Effect | None = None, template: bool = False) -> Decorator:
+    """A tool for agents. A string answer is plain text. A template answers for those of `changes.set_tools`."""
+    return _offer("tools", name, effect=effect, template=template)
 
 
 def method(*, scope: str, name: str | None = None) -> Decorator:
@@ -94,11 +94,14 @@ def kind(
     label: str | None = None,
     effect: Effect | None = None,
     wire_name: str | None = None,
+    panel: str | None = None,
     source: bool = False,
 ) -> Decorator:
     """A widget kind. It takes its props, or with `source=True` its text as `source`."""
     given = "source" if source else "props"
-    return _offer("kinds", name, has_schema=not source, input=given, label=label, effect=effect, wire_name=wire_name)
+    return _offer(
+        "kinds", name, has_schema=not source, input=given, label=label, effect=effect, wire_name=wire_name, panel=panel
+    )
 
 
 def _answer(role: str, name: str, entry: Any) -> Decorator:
@@ -116,12 +119,26 @@ def message(*, kind: str) -> Decorator:
     return _answer("messages", kind, None)
 
 
+def plan(*, tool: str) -> Decorator:
+    """Says what one call of a tool defined above would do: `{effect?, urls?, leaves?, note?}`."""
+    entries = [entry for entry in registration["tools"] if entry["name"] == tool]
+    if not entries:
+        raise ValueError(f"no tool is named {tool!r}; define it before its plan")
+    entries[0]["planned"] = True
+    return _answer("plans", tool, None)
+
+
 def route(*, path: str, scope: str) -> Decorator:
     """Answers at `/plugins/<plugin>/api/<path>`. It takes any of `method`, `path`, `query` and `body`."""
     return _answer("routes", path, {"path": path, "scope": scope})
 
 
-def event(name: Literal["timer", "widget-removed", "session-deleted", "enabled", "disabling"]) -> Decorator:
+Event = Literal[
+    "timer", "widget-removed", "widget-replaced", "session-reset", "session-deleted", "mcp-changed", "enabled", "disabling"
+]
+
+
+def event(name: Event) -> Decorator:
     """Hears an event. It takes any of the event's fields: `name`, `session_key`, `widget`."""
     return _answer("events", name, name)
 

@@ -37,21 +37,31 @@ class Context:
     widget: str | None = None
     caller: str | None = None
     granted: dict[str, list[str]] = field(default_factory=dict)
+    admin: bool = False
+    """The caller is an administrator, or an agent that acts for one."""
+    plan: dict[str, Any] | None = None
+    """What the tool's `@plan` function answered for this call."""
 
 
 @dataclass
 class Prepared:
-    """How a widget is shown: give one of `html`, `report` and `site`. A plain string is short for `html`."""
+    """How a widget is shown: give one of `html`, `report`, `site` and `stream`. A plain string is short for `html`."""
 
     html: str | None = None
     report: dict[str, Any] | None = None
     site: str | None = None
+    stream: dict[str, str] | None = None
+    """A browser tab, which the kind's `@message` function names: `{}`, or `{"url": …}`."""
     content: str | None = None
     """Stored instead of what the author gave: props as JSON, or source text."""
     notes: list[str] = field(default_factory=list)
     """Tell the author what was repaired."""
     reach: dict[str, list[str]] = field(default_factory=dict)
     """`netOrigins` and `tools`, which need a grant."""
+    embed: dict[str, list[str]] | None = None
+    """For a document that hosts someone else's app: `asks`, `connect`, `resources`, `frames` and `bases`."""
+    tool: tuple[str, dict[str, Any]] | None = None
+    """In place of a view: the name and arguments of the tool whose `$show` a put stores."""
 
 
 @dataclass

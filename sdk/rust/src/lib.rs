@@ -16,6 +16,7 @@
 
 mod bindings;
 pub mod boards;
+pub mod browser;
 pub mod changes;
 pub mod clock;
 mod context;
@@ -28,6 +29,9 @@ pub mod html;
 pub mod http;
 mod keyed;
 pub mod log;
+pub mod mcp;
+mod output;
+mod plan;
 mod prepared;
 pub mod random;
 pub mod route;
@@ -37,13 +41,16 @@ pub mod storage;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod testing;
 pub mod timers;
+pub mod turns;
 
 #[cfg(target_arch = "wasm32")]
 use bindings::pegboard::plugin as host;
 pub use context::{Caller, Context, Reach};
 pub use failure::{Code, Failure, Result};
+pub use output::Output;
 pub use pegboard_sdk_macros::{data, plugin};
-pub use prepared::{Prepared, View};
+pub use plan::{Effect, Leave, Plan};
+pub use prepared::{Embed, Prepared, View};
 pub use serde_json::{Value, json};
 #[cfg(not(target_arch = "wasm32"))]
 use testing::host;

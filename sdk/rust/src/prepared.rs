@@ -10,6 +10,8 @@ pub struct Prepared {
     pub content: Option<String>,
     pub notes: Vec<String>,
     pub reach: Reach,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub embed: Option<Embed>,
     pub view: View,
 }
 
@@ -23,9 +25,29 @@ pub enum View {
     Report {
         report: Value,
     },
+    Tool {
+        name: String,
+        arguments: Value,
+    },
     Site {
         url: String,
     },
+    Stream {
+        url: Option<String>,
+    },
+}
+
+/// What a document that hosts someone else's app asks for. Origins may start with `*.`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Embed {
+    /// The reach's `tools`, in words for a person.
+    pub asks: Vec<String>,
+    /// For `fetch` and WebSockets.
+    pub connect: Vec<String>,
+    /// For scripts, styles, fonts, images and media.
+    pub resources: Vec<String>,
+    pub frames: Vec<String>,
+    pub bases: Vec<String>,
 }
 
 impl Prepared {
@@ -49,6 +71,23 @@ impl Prepared {
         Self::showing(View::Site { url: url.into() })
     }
 
+    /// A live picture of a browser tab, which the kind's `#[message]` function names.
+    /// With the URL that it will open, an agent's widget waits until a person accepts that origin.
+    pub fn stream(url: Option<&str>) -> Self {
+        Self::showing(View::Stream { url: url.map(str::to_owned) })
+    }
+
+    /// A put runs this tool of the plugin under the session's mode, and stores the props in its `$show` instead.
+    pub fn from_tool(name: impl Into<String>, arguments: Value) -> Self {
+        Self::showing(View::Tool { name: name.into(), arguments })
+    }
+
+    /// The document runs before its grant, and may use `eval`, WebAssembly, workers and blob URLs.
+    pub fn embed(mut self, embed: Embed) -> Self {
+        self.embed = Some(embed);
+        self
+    }
+
     /// Stores this instead of what the author gave: props as JSON, or source text.
     pub fn content(mut self, content: impl Into<String>) -> Self {
         self.content = Some(content.into());
@@ -68,7 +107,7 @@ impl Prepared {
     }
 
     fn showing(view: View) -> Self {
-        Self { content: None, notes: Vec::new(), reach: Reach::default(), view }
+        Self { content: None, notes: Vec::new(), reach: Reach::default(), embed: None, view }
     }
 }
 

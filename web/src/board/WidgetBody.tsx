@@ -64,7 +64,8 @@ function Measured({ board, widget, children }: WidgetProps & { children: Compone
     if (height) board.setContentHeight(widget.name, height);
   }, [height]);
   return (
-    <div class="native">
+    // A report has nothing else that the keyboard could scroll it by.
+    <div class="native" tabIndex={widget.view?.type === "report" ? 0 : undefined}>
       <div ref={content}>{children}</div>
     </div>
   );

@@ -5,10 +5,13 @@ import { Placeholder } from "../board/Placeholder";
 import { DocumentFrame } from "../sandbox/DocumentFrame";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
+import { lazy } from "../ui/lazy";
 import { attempt } from "../ui/toast";
 import { call } from "../wire/connection";
 import type { Preview, PreviewFrame } from "../wire/types";
 import type { Conversation } from "./conversation";
+
+const ChatApp = lazy(async () => (await import("../embed/ChatApp")).ChatApp);
 
 const FIRST_HEIGHT = 160;
 const NO_ACCESS = "A preview has no access. Only a widget on the board can use the gateway.";
@@ -34,7 +37,7 @@ export function PreviewCard({ conversation, preview }: { conversation: Conversat
       observer.disconnect();
       await conversation.board.refresh();
       // One that needs capabilities would mostly show errors here.
-      state.value = (find()?.grantState ?? "none") === "none" ? "shown" : "folded";
+      state.value = find()?.embeds || (find()?.grantState ?? "none") === "none" ? "shown" : "folded";
     });
     observer.observe(card.current as HTMLElement);
     return () => observer.disconnect();
@@ -46,9 +49,7 @@ export function PreviewCard({ conversation, preview }: { conversation: Conversat
     <section ref={card} class="preview" aria-label={`Preview of ${title}`}>
       <header class="row">
         <h3 class="truncate">{title}</h3>
-        <span class="badge" title={NO_ACCESS}>
-          Preview
-        </span>
+        <span class="badge">Preview</span>
         <span class="grow" />
         {find() && (
           <span class="pinned row muted">
@@ -73,8 +74,8 @@ export function PreviewCard({ conversation, preview }: { conversation: Conversat
   );
 }
 
-/** It has no ticket, and so no capabilities. */
-function Frame({ title, viewId }: Preview) {
+/** Unless it hosts an app, it has no ticket and so no capabilities. */
+function Frame({ title, viewId, boardWidgetName }: Preview) {
   const frame = useSignal<PreviewFrame | Error>();
   const height = useSignal(FIRST_HEIGHT);
   const load = async () => {
@@ -90,6 +91,7 @@ function Frame({ title, viewId }: Preview) {
       </Placeholder>
     );
   }
+  if (shown?.viewTicket) return <ChatApp key={shown} docId={viewId} shown={shown} reload={load} />;
   return (
     <div class="widget-body" style={{ height: `${height.value}px` }}>
       {shown && (
@@ -98,6 +100,8 @@ function Frame({ title, viewId }: Preview) {
           title={title}
           url={shown.frameUrl}
           ticket={() => Promise.reject(new Error(NO_ACCESS))}
+          // A pinned widget speaks for itself, with the access that its preview lacks.
+          reportTicket={boardWidgetName ? null : async () => shown.frameUrl.split("bt=")[1] as string}
           onHeight={(pixels) => (height.value = pixels)}
           reload={load}
         />

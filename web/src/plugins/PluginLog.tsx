@@ -1,3 +1,4 @@
+import "./plugins.css";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Problem } from "../ui/Problem";
 import { call, hello } from "../wire/connection";
@@ -21,7 +22,11 @@ function logReader(pluginId: string) {
 }
 
 export function PluginLog({ pluginId }: { pluginId: string }) {
-  const log = useLive(logReader(pluginId), (refresh) => [every(POLL_MS, refresh)]);
+  return <Log read={logReader(pluginId)} />;
+}
+
+export function Log({ read }: { read(): Promise<LogLine[]> }) {
+  const log = useLive(read, (refresh) => [every(POLL_MS, refresh)]);
   const element = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   const lines = log.data.value;

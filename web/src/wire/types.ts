@@ -14,7 +14,59 @@ queuedOnly?: boolean, };
  */
 export type AcceptOrigin = { sessionKey: string, origin: string, };
 
+/**
+ * `mcp.servers.add`. A server replaces one of the same name.
+ */
+export type AddMcpServers = { 
+/**
+ * Text of the form `{"mcpServers": {"name": {…}}}`.
+ */
+json: string, };
+
 export type Admitted = { role: Role, scopes: Array<Scope>, method: string, deviceToken?: string, };
+
+export type AgentCard = { key: string, title: string, role: AgentRole, column: CardColumn, 
+/**
+ * `running` also while it waits for its subagents.
+ */
+status: RunStatus, parentKey?: string, 
+/**
+ * Where the session came from, if it is not this gateway's own.
+ */
+source?: string, 
+/**
+ * Its beginning. `events.get` with `taskEvent` has all of it.
+ */
+task?: string, taskEvent?: number, 
+/**
+ * The schedule that gave it the task.
+ */
+jobId?: string, model?: string, startedAt: number, endedAt?: number, stalledSince?: number, error?: string, tokens: number, 
+/**
+ * In US dollars. Absent if any call had no price.
+ */
+cost?: number, plan: Array<PlanStep>, 
+/**
+ * The latest thing that it did or said.
+ */
+step?: string, 
+/**
+ * How many of its subagents have yet to report.
+ */
+waitingFor: number, 
+/**
+ * The session has since been deleted or reset.
+ */
+isGone: boolean, };
+
+/**
+ * `agents.cards`: those at work, then the latest to have ended.
+ */
+export type AgentCards = { cards: Array<AgentCard>, 
+/**
+ * Some that have ended were left out.
+ */
+hasMore: boolean, stallMinutes: number, };
 
 /**
  * `agents.list`, and the event `agents.changed`.
@@ -31,6 +83,8 @@ export type AgentModel = { primary: string, };
  * Something on this machine that could be the agent. Sending its `change` accepts it.
  */
 export type AgentOffer = { label: string, detail: string, change: SetupChange, };
+
+export type AgentRole = "main" | "subagent" | "cron";
 
 export type AgentRow = { id: string, ready: boolean, 
 /**
@@ -62,6 +116,13 @@ missingCostEntries: number,
 estimatedEntries: number, };
 
 export type All = "all";
+
+export type AllowedOrigin = { origin: string, inConfig: boolean, };
+
+/**
+ * `stream.origins.list`: the private origins that the browser may open.
+ */
+export type AllowedOrigins = { origins: Array<AllowedOrigin>, };
 
 export type Approval = { id: string, sessionKey: string, 
 /**
@@ -101,12 +162,44 @@ export type BoardCommand = { sessionKey: string, agentId: string, command: ViewC
 
 export type BoardFace = "chat" | "dashboard";
 
+/**
+ * It has no place for a grant, so none can travel.
+ */
+export type BoardFile = { format: string, version: number, title?: string, tabs: Array<FileTab>, 
+/**
+ * In the order that they have on their tabs.
+ */
+widgets: Array<FileWidget>, };
+
+export type BoardOrder = "activity" | "title";
+
+export type BoardPage = { boards: Array<BoardSummary>, totalCount: number, 
+/**
+ * Of all boards, whatever the search.
+ */
+authors: Array<string>, };
+
 export type BoardPresentation = "split" | "expanded";
+
+/**
+ * `board.preview`. It holds no ticket.
+ */
+export type BoardPreview = { board: Snapshot, 
+/**
+ * By name, the HTML of the first tab's widgets that ask for nothing, as far as it fits.
+ */
+documents: { [key in string]: string }, };
 
 /**
  * `board.get` and `board.history`
  */
 export type BoardRef = { sessionKey: string, agentId?: string, };
+
+export type BoardSummary = { session: Session, revision: number, tabCount: number, widgetCount: number, 
+/**
+ * The widget titles that have a word of the search.
+ */
+matches: Array<string>, };
 
 export type CapPeriod = "daily" | "session";
 
@@ -121,6 +214,21 @@ name: string, period: CapPeriod, unit: CapUnit, limit: number,
 used?: number, };
 
 export type CapUnit = "usd" | "tokens";
+
+export type CardColumn = "running" | "stalled" | "completed" | "failed";
+
+/**
+ * `board.change`
+ */
+export type ChangeDetail = { differences: Array<Difference>, 
+/**
+ * Something of it still stands.
+ */
+canUndo: boolean, 
+/**
+ * The board is no longer as this change left it.
+ */
+canRestore: boolean, };
 
 export type ChartStyle = "bar" | "line";
 
@@ -174,6 +282,26 @@ export type CostReport = { updatedAt: number, days: number,
 daily: Array<DayUsage>, byAgent: Array<AgentUsage>, byModel: Array<ModelUsage>, totals: UsageTotals, };
 
 /**
+ * `events.sessions`
+ */
+export type CountSessions = { 
+/**
+ * Only this one.
+ */
+key?: string, limit?: number, offset?: number, };
+
+export type CountedSession = { session: Session, counts: EventCounts, };
+
+/**
+ * `events.sessions`, the most recently updated first.
+ */
+export type CountedSessions = { sessions: Array<CountedSession>, hasMore: boolean, 
+/**
+ * These two cover every session, whatever was asked for.
+ */
+sessionCount: number, totals: EventCounts, };
+
+/**
  * `sessions.create`
  */
 export type CreateSession = { key?: string, agentId?: string, label?: string, displayName?: string, model?: string, permissionMode?: PermissionMode, parentSessionKey?: string, idempotencyKey?: string, 
@@ -225,7 +353,7 @@ export type Declared = { netOrigins?: Array<string>, tools?: Array<string>, };
 /**
  * What a call would do, in a form that a person can judge.
  */
-export type Deed = { "type": "command", command: string, folder: string, } | { "type": "fetch", url: string, origin?: string, } | { "type": "edit", edits: Array<FileEdit>, };
+export type Deed = { "type": "command", command: string, folder: string, } | { "type": "fetch", url: string, origin?: string, } | { "type": "edit", edits: Array<FileEdit>, } | { "type": "leave", plugin: string, key: string, text: string, };
 
 /**
  * `sessions.delete`
@@ -241,12 +369,95 @@ export type DeliveryMode = "none" | "announce";
 
 export type DeviceProof = { id: string, publicKey: string, signature: string, signedAt: number, nonce?: string, };
 
+export type Difference = { kind: DifferenceKind, text: string, 
+/**
+ * The widget whose source differs, if one does.
+ */
+widget?: string, };
+
+export type DifferenceKind = "added" | "removed" | "changed";
+
 /**
  * The most that a tool or a widget kind does.
  */
 export type Effect = "read" | "write" | "network" | "exec";
 
 export type ErrorCode = "INVALID_REQUEST" | "NOT_PAIRED" | "UNAVAILABLE" | "FORBIDDEN";
+
+/**
+ * Since the last reset. Clearing events leaves the tokens and the cost.
+ */
+export type EventCounts = { messages: number, events: number, llmCalls: number, toolCalls: number, errors: number, tokens: number, 
+/**
+ * In US dollars, of the calls that had a price.
+ */
+cost: number, unpricedCalls: number, };
+
+export type EventFilter = "all" | "llm" | "tools" | "errors";
+
+/**
+ * Oldest first.
+ */
+export type EventPage = { events: Array<FeedEvent>, 
+/**
+ * There are older ones, for `before` the first; or, when `after` was given, newer ones.
+ */
+hasMore: boolean, 
+/**
+ * Send it as `after` to get each later event exactly once.
+ */
+cursor: number, 
+/**
+ * In a search: about how many messages the index has yet to take in. They were not searched.
+ */
+unindexed?: number, };
+
+/**
+ * `events.get`
+ */
+export type EventRef = { id: number, };
+
+export type EventType = "user_text" | "run_start" | "thinking" | "assistant_text" | "tool_start" | "tool_result" | "run_error";
+
+/**
+ * The event `events.changed`: there are new events, or an agent's card has changed.
+ */
+export type EventsChanged = { 
+/**
+ * The sessions that lost events to a reset, a clearing or their deletion.
+ */
+trimmed: Array<string>, };
+
+/**
+ * `events.clear`
+ */
+export type EventsCleared = { key: string, removed: number, counts: EventCounts, };
+
+/**
+ * `board.export`
+ */
+export type ExportBoard = { sessionKey: string, agentId?: string, 
+/**
+ * Include each widget's `localStorage`.
+ */
+withStorage?: boolean, };
+
+export type Fault = { kind: FaultKind, message: string, 
+/**
+ * In the author's source.
+ */
+line?: number, 
+/**
+ * What did not load.
+ */
+url?: string, };
+
+export type FaultKind = "error" | "blocked" | "hung";
+
+/**
+ * The reported faults again, with the lines that the gateway could find.
+ */
+export type FaultList = { faults: Array<Fault>, };
 
 export type Features = { methods: Array<string>, events: Array<string>, };
 
@@ -255,9 +466,76 @@ export type Features = { methods: Array<string>, events: Array<string>, };
  */
 export type FeedChanged = { feed: string, subject?: string, };
 
+export type FeedEvent = { 
+/**
+ * Rises in the order in which events reached the gateway, and is never used again.
+ */
+id: number, type: EventType, sessionKey: string, 
+/**
+ * Where the session came from, if it is not this gateway's own.
+ */
+source?: string, ts: number, runId?: string, text?: string, origin?: MessageKind, 
+/**
+ * How the run or the subagent ended.
+ */
+status?: RunStatus, model?: string, usage?: Usage, toolName?: string, toolCallId?: string, 
+/**
+ * The call's arguments.
+ */
+input?: JsonValue, isError?: boolean, 
+/**
+ * As `data:` URLs. A list gives only `imageCount`.
+ */
+images?: Array<string>, imageCount?: number, 
+/**
+ * Long texts were cut short. `events.get` has them whole.
+ */
+isCut?: boolean, };
+
+export type FileContent = { "type": "folder", entries: Array<FolderEntry>, hasMore: boolean, } | { "type": "text", text: string, bytes: number, isCut: boolean, } | { "type": "image", url: string, bytes: number, } | { "type": "other", bytes: number, };
+
 export type FileEdit = { path: string, before: string, after: string, };
 
+/**
+ * `files.edits`, the latest first.
+ */
+export type FileEdits = { edits: Array<FileEdit>, };
+
+/**
+ * The plugin that owns a widget. No other gets its content.
+ */
+export type FilePlugin = { id: string, kind: string, };
+
+export type FileTab = { tabId: string, title: string, };
+
+export type FileWidget = { name: string, tabId: string, title?: string, sizeW: number, sizeH: number, presentation?: Presentation, heightMode?: HeightMode, plugin?: FilePlugin, declared?: Declared, content: Content, 
+/**
+ * Its `localStorage`.
+ */
+storage?: { [key in string]: string }, };
+
+/**
+ * The event `files.changed`.
+ */
+export type FilesChanged = { sessionKey: string, };
+
+/**
+ * `board.find`
+ */
+export type FindByName = { search: string, };
+
+export type FolderEntry = { name: string, isFolder: boolean, bytes: number, };
+
+/**
+ * `board.find`: the best few of each.
+ */
+export type FoundByName = { sessions: Array<Session>, widgets: Array<FoundWidget>, };
+
+export type FoundWidget = { session: Session, name: string, title: string, tabId: string, };
+
 export type GrantState = "none" | "pending" | "granted" | "rejected";
+
+export type GrantedSource = { source: string, asks: Array<string>, };
 
 export type HeightMode = "auto" | "fixed";
 
@@ -267,6 +545,17 @@ export type Hello = { "type": "Hello", protocol: number, server: Server, feature
  * `board.history`, newest first.
  */
 export type History = { sessionKey: string, revisions: Array<Revision>, };
+
+/**
+ * `board.import`: adds a file's tabs and widgets to a board, as one change.
+ */
+export type ImportBoard = { sessionKey: string, agentId?: string, board: JsonValue, 
+/**
+ * Leave out an invalid widget with a note, instead of refusing the file.
+ */
+skipInvalid?: boolean, };
+
+export type ImportProgress = { readBytes: number, totalBytes: number, };
 
 /**
  * The assistant message that is being written, and is not in the transcript yet.
@@ -389,7 +678,52 @@ export type JobTrigger = "schedule" | "catch-up" | "person" | "agent" | "widget"
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type KeyInput = { phase: Phase, key: string, code: string, keyCode: number, 
+/**
+ * What it types.
+ */
+text?: string, modifiers: number, 
+/**
+ * An editing command such as `selectAll`, since shortcuts differ between systems.
+ */
+command?: string, };
+
 export type Link = { label: string, url: string, detail?: string, };
+
+/**
+ * `board.list`
+ */
+export type ListBoards = { 
+/**
+ * Words, each of which must be in the session's name, its author or a widget's title.
+ */
+search?: string, author?: string, sort?: BoardOrder, limit?: number, offset?: number, };
+
+/**
+ * `agents.cards`
+ */
+export type ListCards = { excludeCron?: boolean, };
+
+/**
+ * `events.list`. With neither `before` nor `after`, it gives the newest.
+ */
+export type ListEvents = { 
+/**
+ * Unset, all sessions.
+ */
+sessionKey?: string, filter?: EventFilter, 
+/**
+ * Words that must all occur. It is text, with no operators.
+ */
+search?: string, before?: number, after?: number, limit?: number, 
+/**
+ * With `after`: how long to wait for an event when there is none yet.
+ */
+waitMs?: number, 
+/**
+ * Cuts each text at this many characters.
+ */
+maxChars?: number, };
 
 /**
  * `cron.runs`, of one job or of all. Open, likewise.
@@ -404,13 +738,44 @@ export type ListJobs = { includeDisabled?: boolean, limit?: number, offset?: num
 /**
  * `sessions.list` and `sessions.subscribe`. Open, because clients send display hints with it.
  */
-export type ListSessions = { limit?: number, offset?: number, search?: string, label?: string, agentId?: string, spawnedBy?: string, activeMinutes?: number, pinned?: boolean, archived?: ArchivedFilter, hasBoard?: boolean, boardFace?: BoardFace, activeOnly?: boolean, excludeSubagents?: boolean, excludeCron?: boolean, };
+export type ListSessions = { limit?: number, offset?: number, search?: string, label?: string, agentId?: string, spawnedBy?: string, activeMinutes?: number, pinned?: boolean, archived?: ArchivedFilter, hasBoard?: boolean, boardFace?: BoardFace, activeOnly?: boolean, excludeSubagents?: boolean, excludeCron?: boolean, createdBy?: string, };
 
 export type LogLevel = "debug" | "info" | "warn" | "error";
 
 export type LogLine = { seq: number, at: number, level: LogLevel, message: string, };
 
 export type Matter = { "type": "call", approval: Approval, } | { "type": "grant", widget: string, title?: string, asks: Array<string>, } | { "type": "site", widget: string, url: string, origin: string, } | { "type": "pairing", request: PairingRequest, };
+
+export type McpServer = { name: string, 
+/**
+ * Its command line, or its URL without the query.
+ */
+target: string, isRemote: boolean, 
+/**
+ * Such a one cannot be changed from the page.
+ */
+inConfig: boolean, 
+/**
+ * The names of its variables or headers. Their values are never shown.
+ */
+secrets: Array<string>, state: McpState, restarts: number, 
+/**
+ * Why it last ended.
+ */
+problem?: string, };
+
+/**
+ * `mcp.servers.list`
+ */
+export type McpServerList = { servers: Array<McpServer>, 
+/**
+ * Whether a running plugin has the `mcp` capability. No server runs otherwise.
+ */
+inUse: boolean, };
+
+export type McpServerRef = { name: string, };
+
+export type McpState = "idle" | "starting" | "ready" | "restarting" | "failed";
 
 export type Message = { role: Speaker, content: Array<Part>, timestamp: number, provider?: string, model?: string, stopReason?: StopReason, usage?: Usage, toolCallId?: string, toolName?: string, isError?: boolean, details?: JsonValue, __openclaw: MessageMeta, };
 
@@ -468,6 +833,11 @@ missingCostEntries: number,
 estimatedEntries: number, };
 
 /**
+ * `button` and `buttons` are as in the DOM. `modifiers` adds up Alt 1, Control 2, Meta 4 and Shift 8.
+ */
+export type MouseInput = { phase: Phase, x: number, y: number, button: number, buttons: number, clicks: number, modifiers: number, };
+
+/**
  * The only time that a token's secret is shown.
  */
 export type NewToken = { name: string, token: string, };
@@ -506,7 +876,23 @@ what: string, name: string, description?: string, };
  */
 export type OfferList = { offers: Array<AgentOffer>, };
 
-export type Op = { "kind": "tab_create", tabId: string, title: string, chatDock?: ChatDock, } | { "kind": "tab_update", tabId: string, title?: string, chatDock?: ChatDock, position?: number, } | { "kind": "tab_delete", tabId: string, } | { "kind": "tabs_reorder", tabIds: Array<string>, } | { "kind": "widget_move", name: string, tabId?: string, position?: number, after?: string, } | { "kind": "widget_resize", name: string, sizeW: number, sizeH: number, heightMode?: HeightMode, } | { "kind": "widget_remove", name: string, };
+export type Op = { "kind": "tab_create", tabId: string, title: string, chatDock?: ChatDock, } | { "kind": "tab_update", tabId: string, title?: string, chatDock?: ChatDock, position?: number, } | { "kind": "tab_delete", tabId: string, } | { "kind": "tabs_reorder", tabIds: Array<string>, } | { "kind": "widget_move", name: string, tabId?: string, position?: number, after?: string, } | { "kind": "widget_resize", name: string, sizeW: number, sizeH: number, heightMode?: HeightMode, } | { "kind": "widget_rename", name: string, title: string, } | { "kind": "widget_remove", name: string, };
+
+/**
+ * `stream.open`, for a widget or else for the side panel of a kind.
+ */
+export type OpenStream = { sessionKey: string, widget?: string, panel?: string, };
+
+/**
+ * `stream.origins.allow` and `stream.origins.revoke`
+ */
+export type OriginRef = { origin: string, };
+
+export type PageDialog = { 
+/**
+ * `alert`, `confirm`, `prompt` or `beforeunload`.
+ */
+type: string, message: string, defaultPrompt: string, };
 
 /**
  * The event `device.pair.requested`.
@@ -529,7 +915,16 @@ archived?: boolean, unread?: boolean, boardFace?: BoardFace, boardPresentation?:
  */
 export type PermissionMode = "read-only" | "guarded" | "workspace" | "full";
 
+export type Phase = "down" | "move" | "up";
+
+/**
+ * A tab of a session's board, or without one its chat.
+ */
+export type Place = { sessionKey: string, tabId?: string, };
+
 export type Placement = { tabId?: string, size?: Size, after?: string, };
+
+export type PlanStep = { text: string, status: StepStatus, };
 
 export type Plugin = { id: string, name: string, version: string, description?: string, installed: boolean, enabled: boolean, state: PluginState, error?: string, origin: PluginOrigin, 
 /**
@@ -553,6 +948,11 @@ export type PluginDetail = { plugin: Plugin, settings: Array<Setting>,
  * What removing its data would delete.
  */
 storedBytes: number, };
+
+/**
+ * `plugins.impact`: the widgets that a plugin draws, or that ask for its feeds or actions.
+ */
+export type PluginImpact = { widgets: number, boards: number, };
 
 /**
  * `plugins.list`
@@ -625,7 +1025,11 @@ boardWidgetName?: string, };
 /**
  * `chat.preview`
  */
-export type PreviewFrame = { title: string, frameUrl: string, };
+export type PreviewFrame = { title: string, frameUrl: string, 
+/**
+ * This and the fields below are for a preview that hosts someone else's app.
+ */
+viewTicket?: string, grantState?: GrantState, asks?: Array<string>, };
 
 /**
  * `chat.preview`
@@ -664,6 +1068,15 @@ export type Queued = { runId: string, message: Message, };
 export type ReadFeed = { ticket: string, bindingId: string, params?: JsonValue, };
 
 /**
+ * `files.read`
+ */
+export type ReadFile = { sessionKey: string, 
+/**
+ * Within the workspace of the session's agent. Unset, the workspace itself.
+ */
+path?: string, };
+
+/**
  * `plugins.logs`
  */
 export type ReadLog = { pluginId: string, 
@@ -671,6 +1084,15 @@ export type ReadLog = { pluginId: string,
  * Only lines with a greater `seq`.
  */
 after?: number, };
+
+/**
+ * `board.widget.source`
+ */
+export type ReadSource = { sessionKey: string, agentId?: string, name: string, 
+/**
+ * As it was at this revision of the board.
+ */
+revision?: number, };
 
 /**
  * `chat.history`
@@ -711,11 +1133,21 @@ export type Replaced = { version: string, digest: string, source?: string, added
 export type Report = { blocks: Array<Block>, };
 
 /**
+ * `board.widget.report`: a viewer has loaded the document, and this has gone wrong so far.
+ */
+export type ReportFaults = { ticket: string, faults: Array<Fault>, };
+
+/**
  * `sessions.reset`
  */
 export type ResetSession = { key: string, agentId?: string, reason?: string, };
 
 export type Revision = { revision: number, author: Author, at: number, summary: string, };
+
+/**
+ * `board.change` and `board.restore`
+ */
+export type RevisionRef = { sessionKey: string, agentId?: string, revision: number, };
 
 /**
  * `tokens.revoke`
@@ -738,6 +1170,15 @@ export type RunMode = "due" | "force" | "if-enabled";
 
 export type RunStatus = "queued" | "running" | "done" | "failed" | "killed" | "timeout" | "interrupted";
 
+/**
+ * `board.storage.get`
+ */
+export type Saved = { revision: number, items: { [key in string]: string }, 
+/**
+ * The latest writers, each with the last `seq` that `items` holds.
+ */
+writers: Array<[string, number]>, };
+
 export type Schedule = { "kind": "at", at: string, } | { "kind": "every", everyMs: number, anchorMs?: number, } | { "kind": "cron", expr: string, tz?: string, };
 
 /**
@@ -745,7 +1186,7 @@ export type Schedule = { "kind": "at", at: string, } | { "kind": "every", everyM
  */
 export type SchedulePreview = { text: string, nextRunsAtMs: Array<number>, };
 
-export type Scope = "operator.admin" | "operator.read" | "operator.write" | "operator.approvals" | "operator.pairing";
+export type Scope = "operator.admin" | "operator.read" | "operator.write" | "operator.approvals" | "operator.pairing" | "operator.sessions.read" | "operator.sessions.write";
 
 export type Secrets = { token?: string, password?: string, deviceToken?: string, bootstrapToken?: string, };
 
@@ -774,7 +1215,15 @@ export type Server = { version: string, connId: string,
  */
 bootId: string, };
 
-export type Session = { key: string, sessionId: string, agentId: string, kind: string, isMain?: boolean, createdAt: number, updatedAt: number, label?: string, displayName?: string, icon?: string, color?: string, category?: string, pinned: boolean, pinnedAt?: number, archived: boolean, archivedAt?: number, unread?: boolean, hasBoard?: boolean, boardFace?: BoardFace, boardPresentation?: BoardPresentation, 
+export type Session = { key: string, sessionId: string, agentId: string, 
+/**
+ * The attached or imported OpenClaw that it belongs to.
+ */
+source?: string, kind: string, isMain?: boolean, createdAt: number, 
+/**
+ * The name of the token that made it.
+ */
+createdBy?: string, updatedAt: number, label?: string, displayName?: string, icon?: string, color?: string, category?: string, pinned: boolean, pinnedAt?: number, archived: boolean, archivedAt?: number, unread?: boolean, hasBoard?: boolean, boardFace?: BoardFace, boardPresentation?: BoardPresentation, 
 /**
  * The session's own mode, or else the gateway's default.
  */
@@ -806,7 +1255,11 @@ inputTokens?: number, outputTokens?: number,
 /**
  * The size of the latest prompt.
  */
-totalTokens?: number, };
+totalTokens?: number, 
+/**
+ * Of the calls since the last reset that had a price.
+ */
+estimatedCostUsd?: number, };
 
 /**
  * The event `sessions.changed`. The row's fields are repeated at the top level; `delete` has no row.
@@ -820,7 +1273,11 @@ reason: string, ts: number, session?: Session, };
 /**
  * The event `session.message`. Those who subscribed to the key hear tool results and system messages too.
  */
-export type SessionMessage = { sessionKey: string, agentId: string, message: Message, messageId: string, messageSeq: number, runId?: string, };
+export type SessionMessage = { sessionKey: string, agentId: string, message: Message, messageId: string, messageSeq: number, runId?: string, 
+/**
+ * With a message that used tokens: the row, which counts them.
+ */
+session?: Session, };
 
 export type SessionPage = { ts: number, count: number, totalCount: number, limitApplied: number, nextOffset: number | null, hasMore: boolean, sessions: Array<Session>, };
 
@@ -846,6 +1303,15 @@ export type SessionsUsage = { updatedAt: number, startDate: string, endDate: str
  */
 export type SetEnabled = { pluginId: string, enabled: boolean, };
 
+/**
+ * `agents.stall.set`
+ */
+export type SetStall = { 
+/**
+ * Unset, it goes back to what config.toml says.
+ */
+minutes?: number, };
+
 export type Setting = { key: string, type: SettingType, label: string, description?: string, required: boolean, choices?: Array<JsonValue>, default?: JsonValue, 
 /**
  * The operator's value. A secret's is never sent.
@@ -858,6 +1324,42 @@ export type SettingType = "string" | "integer" | "number" | "boolean" | "secret"
  * `agents.setup.change`. A model or a program is tested before it is saved.
  */
 export type SetupChange = { "action": "saveModel", form: ModelForm, asAgent: boolean, } | { "action": "removeModel", name: string, } | { "action": "useModel", name: string, } | { "action": "useAcp", command: Array<string>, } | { "action": "useReviewer", name?: string, };
+
+/**
+ * `files.share`
+ */
+export type ShareFile = { 
+/**
+ * Relative to the agent's workspace, or else the full path of a file in any agent's.
+ */
+path: string, 
+/**
+ * Unset, the default agent.
+ */
+agentId?: string, 
+/**
+ * Ten minutes unless given, and a day at most.
+ */
+expiresInSeconds?: number, };
+
+/**
+ * Opening either link uses up both.
+ */
+export type SharedFile = { url: string, viewUrl: string, filename: string, expiresAt: number, };
+
+/**
+ * Which `localStorage` a document has. It needs no ticket, so that a page can still save what a widget wrote
+ * after the widget has been replaced or the gateway has restarted.
+ */
+export type Shelf = { sessionKey: string, 
+/**
+ * Tells the session from an earlier one with the same key.
+ */
+board: number, born: number, 
+/**
+ * What code with a grant stores is kept from code without one.
+ */
+granted: boolean, };
 
 /**
  * The body of `POST /auth/sign-in`.
@@ -882,13 +1384,86 @@ widgets: Array<Widget>,
  */
 resolvedWidgetName?: string, 
 /**
- * In the answer to a put: what the kind's plugin repaired.
+ * What a put repaired, or what an undo or an import did.
  */
 notes?: Array<string>, };
 
+export type Source = { 
+/**
+ * Its sessions' keys are `agent:<agentId>@<name>:<rest>`.
+ */
+name: string, state: SourceState, 
+/**
+ * What is wrong, and what to do about it.
+ */
+problem?: string, url?: string, 
+/**
+ * The folder that was last imported.
+ */
+folder?: string, importedAt?: number, };
+
+/**
+ * `sources.list`
+ */
+export type SourceList = { sources: Array<Source>, importing?: ImportProgress, };
+
+/**
+ * `sources.detach`
+ */
+export type SourceRef = { name: string, };
+
+export type SourceState = "connecting" | "syncing" | "connected" | "offline" | "pairing" | "refused" | "detached";
+
 export type Speaker = "user" | "assistant" | "toolResult" | "system";
 
+export type StepStatus = "pending" | "in-progress" | "completed";
+
 export type StopReason = "stop" | "toolUse" | "length" | "error" | "aborted";
+
+/**
+ * The event `board.storage.changed`.
+ */
+export type StorageChanged = { shelf: Shelf, revision: number, writer: string, seq: number, };
+
+/**
+ * What a document starts with.
+ */
+export type StorageSeed = { shelf: Shelf, revision: number, items: { [key in string]: string }, };
+
+export type StreamButton = { id: string, label: string, };
+
+export type StreamInput = { "type": "drawn" } | { "type": "mouse" } & MouseInput | { "type": "wheel", x: number, y: number, deltaX: number, deltaY: number, modifiers: number, } | { "type": "touch", phase: Phase, points: Array<TouchPoint>, } | { "type": "key" } & KeyInput | { "type": "text", text: string, } | { "type": "compose", text: string, } | { "type": "copy" } | { "type": "resize" } & Viewport | { "type": "navigate", url: string, } | { "type": "back" } | { "type": "forward" } | { "type": "reload" } | { "type": "stop-loading" } | { "type": "close-popup" } | { "type": "answer", accept: boolean, text?: string, } | { "type": "button", id: string, };
+
+export type StreamNews = { "type": "state", state: StreamState, } | { "type": "tab" } | { "type": "notice", text: string, } | { "type": "copied", text: string, };
+
+export type StreamOpened = { 
+/**
+ * A WebSocket's path, good once and for 30 seconds.
+ */
+path: string, };
+
+export type StreamPage = { url: string, title: string, loading: boolean, isPopup: boolean, canGoBack: boolean, canGoForward: boolean, viewport: Viewport, dialog?: PageDialog, failure?: string, 
+/**
+ * Private origins that the page asked for.
+ */
+blocked: Array<string>, };
+
+export type StreamPanel = { kind: string, label: string, };
+
+/**
+ * `stream.panels`
+ */
+export type StreamPanels = { panels: Array<StreamPanel>, };
+
+export type StreamState = { 
+/**
+ * Without a page, `title` and `text` say why there is none.
+ */
+page?: StreamPage, title?: string, text?: string, label?: string, buttons: Array<StreamButton>, 
+/**
+ * Opening the stream again is worth a try.
+ */
+failed: boolean, mayAct: boolean, mayAllow: boolean, };
 
 export type Tab = { tabId: string, title: string, position: number, chatDock: ChatDock, };
 
@@ -897,7 +1472,11 @@ export type Tab = { tabId: string, title: string, position: number, chatDock: Ch
  */
 export type TicketRef = { ticket: string, };
 
-export type Token = { name: string, kind: TokenKind, scopes: Array<Scope>, createdAt: number, };
+export type Token = { name: string, kind: TokenKind, scopes: Array<Scope>, createdAt: number, 
+/**
+ * Whom it acts for, if not its own name. A browser acts for the token that made its link.
+ */
+person?: string, };
 
 export type TokenKind = "operator" | "agent" | "browser";
 
@@ -905,6 +1484,8 @@ export type TokenKind = "operator" | "agent" | "browser";
  * `tokens.list`
  */
 export type TokenList = { tokens: Array<Token>, };
+
+export type TouchPoint = { id: number, x: number, y: number, };
 
 /**
  * `chat.history`, oldest first.
@@ -918,6 +1499,11 @@ hasMore: boolean, totalMessages: number,
  * Send it as `cursor` to get only what is newer.
  */
 deltaCursor: string, sessionInfo?: Session, inFlightRun?: InFlight, queued: Array<Queued>, };
+
+/**
+ * `board.undo`. With no revision, it takes the caller's latest change, or else anyone's.
+ */
+export type UndoChange = { sessionKey: string, agentId?: string, revision?: number, };
 
 /**
  * `board.update`
@@ -971,9 +1557,16 @@ estimatedEntries: number, };
 /**
  * How a widget is drawn, when it is not a sandboxed document at `frameUrl`.
  */
-export type View = { "type": "report", report?: Report, } | { "type": "site", url: string, origin: string, accepted: boolean, } | { "type": "unavailable", pluginId: string, reason: string, };
+export type View = { "type": "report", report?: Report, } | { "type": "site", url: string, origin: string, accepted: boolean, } | { "type": "stream", url?: string, awaits?: string, } | { "type": "unavailable", pluginId: string, reason: string, };
 
 export type ViewCommand = { "kind": "focus_tab", tabId: string, } | { "kind": "set_chat_dock", dock: ChatDock, };
+
+/**
+ * `board.viewing`: all that this connection has on screen.
+ */
+export type Viewing = { places: Array<Place>, };
+
+export type Viewport = { width: number, height: number, };
 
 /**
  * There is no heartbeat, so both start the run at once.
@@ -986,9 +1579,21 @@ export type Widget = { name: string, tabId: string, title?: string, position: nu
  */
 heightMode?: HeightMode, grantState: GrantState, 
 /**
+ * It hosts someone else's app, which runs without its reach until that is granted.
+ */
+embeds?: boolean, 
+/**
  * Why the session's mode rejected the request.
  */
-grantReason?: string, declared?: Declared, declaredSummary?: Array<string>, 
+grantReason?: string, 
+/**
+ * A person took its grant back, and may give it again.
+ */
+revoked?: boolean, 
+/**
+ * The origin of its website, once that may load.
+ */
+acceptedOrigin?: string, declared?: Declared, declaredSummary?: Array<string>, 
 /**
  * Each thing asked for, in plain words.
  */
@@ -1012,4 +1617,28 @@ export type WidgetEvent = { ticket?: string, sessionKey?: string, agentId?: stri
  */
 export type WidgetMessage = { ticket: string, message: JsonValue, };
 
+/**
+ * `board.widget.duplicate` and `board.widget.revoke`
+ */
+export type WidgetRef = { sessionKey: string, agentId?: string, name: string, };
+
+export type WidgetSource = { 
+/**
+ * HTML, a kind's source, or props as indented JSON.
+ */
+source: string, 
+/**
+ * For a widget that is not granted now: its latest version in the history that was.
+ */
+lastGranted?: GrantedSource, };
+
 export type WireError = { code: ErrorCode, message: string, details?: JsonValue, retryable?: boolean, retryAfterMs?: number, };
+
+/**
+ * `board.storage.write`. A null value removes its key.
+ */
+export type WriteStorage = { shelf: Shelf, 
+/**
+ * One load of one document. A `seq` that it has already reached changes nothing.
+ */
+writer: string, seq: number, changes: { [key in string]: string | null }, };

@@ -34,7 +34,8 @@ pub fn add(tx: &Tx, session: i64, title: &str, owner: &Owner, body: &str) -> Sto
 }
 
 pub fn set_widget(tx: &Tx, doc_id: &str, widget: &Widget) -> Stored<()> {
-    tx.prepare_cached("UPDATE previews SET widget = ? WHERE doc_id = ?")?.execute([&to_json(widget), doc_id])?;
+    tx.prepare_cached("UPDATE previews SET widget = ? WHERE doc_id = ?")?
+        .execute([&to_json(widget), doc_id])?;
     Ok(())
 }
 

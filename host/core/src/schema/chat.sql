@@ -38,6 +38,8 @@ CREATE TABLE previews (
     doc_id TEXT NOT NULL UNIQUE,
     title TEXT NOT NULL,
     owner TEXT NOT NULL,
+    -- For one that hosts an app, the widget that it acts as, grant included.
+    widget TEXT,
     body TEXT NOT NULL
 ) STRICT;
 CREATE INDEX previews_by_session ON previews (session);

@@ -81,7 +81,7 @@ struct Tools {
 
 impl Toolbox for Tools {
     async fn list(&self) -> Result<Vec<Tool>, ErrorData> {
-        let catalog = pegboard_agent::catalog(&self.gateway.ops, &self.caller);
+        let catalog = pegboard_agent::catalog(&self.gateway.ops, &self.caller).await;
         Ok(catalog
             .map_err(|error| ErrorData::invalid_request(error.message, None))?
             .tools
@@ -101,10 +101,14 @@ impl Toolbox for Tools {
         };
         match pegboard_agent::invoke(&self.gateway.ops, &self.caller, request).await {
             Ok(output) => {
-                let content =
-                    output.content.into_iter().map(|ToolContent::Text { text }| ContentBlock::text(text));
+                // Some clients show a model only the structured content, where there is any.
+                let is_text = output.content.iter().all(|part| matches!(part, ToolContent::Text { .. }));
+                let content = output.content.into_iter().map(|part| match part {
+                    ToolContent::Text { text } => ContentBlock::text(text),
+                    ToolContent::Image { mime_type, data } => ContentBlock::image(data, mime_type),
+                });
                 let mut result = CallToolResult::success(content.collect());
-                result.structured_content = Some(output.details);
+                result.structured_content = is_text.then_some(output.details);
                 Ok(result)
             }
             Err(error) if error.detail_code() == Some(pegboard_agent::UNKNOWN_TOOL) => {

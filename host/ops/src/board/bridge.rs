@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pegboard_core::board::MAX_JSON_BYTES;
 use pegboard_core::board::reach::{CRON_TRIGGER, split_subject};
 use pegboard_core::text::{listed, quoted};
 use pegboard_protocol::access::Scope;
@@ -16,6 +17,8 @@ use super::json_within_limit;
 use super::offers::{CORE_FEEDS, Grantable};
 use super::tickets::Holder;
 use crate::{Caller, Ops};
+
+const MAX_APP_MESSAGE_BYTES: usize = 1024 * 1024;
 
 pub async fn read_feed(ops: &Arc<Ops>, caller: &Caller, request: ReadFeed) -> Result<Box<RawValue>> {
     let holder = ops.redeem(&request.ticket).await?;
@@ -52,8 +55,9 @@ pub async fn run_action(ops: &Arc<Ops>, caller: &Caller, request: RunAction) -> 
 }
 
 pub async fn message(ops: &Arc<Ops>, _: &Caller, request: WidgetMessage) -> Result<Box<RawValue>> {
-    let holder = ops.redeem(&request.ticket).await?;
-    json_within_limit("message", &request.message)?;
+    let holder = ops.redeem_to_talk(&request.ticket).await?;
+    let limit = if holder.widget.embed().is_some() { MAX_APP_MESSAGE_BYTES } else { MAX_JSON_BYTES };
+    super::within_limit("message", &to_json(&request.message), limit)?;
     let registry = ops.registry();
     let kind = holder.kind(&registry)?.ok_or_else(|| Error::invalid("this widget belongs to no plugin"))?;
     let source = ops.source_of(&holder).await?;

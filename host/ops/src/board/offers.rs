@@ -71,6 +71,7 @@ impl<'a> Grantable<'a> {
 pub fn asks(ops: &Ops, grant: &Grant) -> Vec<String> {
     let registry = &ops.registry();
     let mut asks = Vec::new();
+    asks.extend(grant.embed.iter().flat_map(|embed| embed.in_plain_words()));
     match grant.effect {
         Effect::Read | Effect::Write => {}
         Effect::Network => asks.push("Have its plugin use the network while it is shown".into()),
@@ -98,7 +99,7 @@ pub fn asks(ops: &Ops, grant: &Grant) -> Vec<String> {
                 .filter(|offer| offer.name == name)
                 .map(|offer| offer.in_plain_words(subject)),
         );
-        if asks.len() == count {
+        if asks.len() == count && grant.embed.is_none() {
             asks.push(format!("Use {tool}, which nothing offers at the moment"));
         }
     }

@@ -6,6 +6,7 @@ mod draft;
 mod drive;
 mod events;
 mod lifecycle;
+pub mod live_previews;
 pub mod previews;
 mod recovery;
 mod stop;

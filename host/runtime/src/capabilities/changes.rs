@@ -5,15 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::timers::Timer;
-use super::{Guest, check_key, wit};
+use super::{Failure, Guest, check_key, invalid, wit};
+use crate::listed::{self, ListedTool};
 
 const MAX_CHANGES: usize = 256;
+const MAX_LISTS: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Effects {
     /// Each feed's name and subject.
     pub changed_feeds: BTreeSet<(String, Option<String>)>,
+    pub changed_views: BTreeSet<crate::browser::ViewChange>,
     pub offered_tools: BTreeMap<String, bool>,
+    /// By template.
+    pub listed_tools: BTreeMap<String, Vec<ListedTool>>,
     /// `None` cancels.
     pub timers: BTreeMap<String, Option<Timer>>,
     pub notices: Vec<Notice>,
@@ -42,6 +47,18 @@ impl wit::changes::Host for Guest {
         if self.accepts_change("announce a change", &name) {
             self.effects.changed_feeds.insert((name, subject.filter(|subject| check_key(subject).is_ok())));
         }
+    }
+
+    fn set_tools(&mut self, template: String, tools: String) -> Result<(), Failure> {
+        self.may_change("change the tools")?;
+        check_key(&template)?;
+        if self.effects.listed_tools.len() == MAX_LISTS {
+            return Err(self.loan.over_limit(format!("one call may set at most {MAX_LISTS} lists of tools")));
+        }
+        self.effects
+            .listed_tools
+            .insert(template, listed::read(&tools).map_err(|error| invalid(error.message))?);
+        Ok(())
     }
 
     fn offer_tool(&mut self, name: String, offered: bool) {

@@ -2,14 +2,17 @@
 //! and one that the manifest does not ask for refuses each call.
 
 mod boards;
+mod browser;
 mod changes;
 mod files;
 pub(crate) mod http;
+mod mcp;
 mod memory;
 mod open;
 mod scratch;
 pub(crate) mod storage;
 pub(crate) mod timers;
+mod turns;
 mod wasi;
 
 use std::path::PathBuf;
@@ -32,7 +35,7 @@ use crate::journal::Journal;
 use crate::limits::Limits;
 use crate::manifest::Manifest;
 use crate::runtime::Runtime;
-use crate::sandbox::Entry;
+use crate::sandbox::{Entry, Overtime};
 
 mod bindings {
     wasmtime::component::bindgen!({
@@ -41,7 +44,11 @@ mod bindings {
         imports: {
             "pegboard:plugin/storage": async,
             "pegboard:plugin/http": async,
+            "pegboard:plugin/mcp": async,
+            "pegboard:plugin/browser": async,
             "pegboard:plugin/boards.widgets": async,
+            "pegboard:plugin/boards.session": async,
+            "pegboard:plugin/turns.take": async,
         },
     });
 }
@@ -60,12 +67,15 @@ pub(crate) struct Loan {
     pub journal: Arc<Journal>,
     pub runtime: Weak<Runtime>,
     pub timers: Option<timers::Timers>,
+    pub mcp: bool,
+    pub tabs: Option<Arc<crate::browser::Tabs>>,
     settings: String,
     storage: Option<Arc<Storage>>,
     scratch: Option<scratch::Scratch>,
     files: Option<PathBuf>,
     http: http::Policy,
     boards: bool,
+    turns: turns::Turns,
 }
 
 impl Loan {
@@ -76,12 +86,15 @@ impl Loan {
             journal,
             runtime: Weak::new(),
             timers: None,
+            tabs: None,
+            mcp: false,
             settings: "{}".into(),
             storage: None,
             scratch: None,
             files: None,
             http: http::Policy::default(),
             boards: false,
+            turns: turns::Turns::default(),
         }
     }
 
@@ -96,12 +109,14 @@ impl Loan {
         Self {
             runtime: runtime.this.clone(),
             timers: asked.timers.then(Default::default),
+            tabs: asked.browser.then(Default::default),
             settings: Value::from(manifest.visible_settings(choices)).to_string(),
             storage: asked.storage.then(|| storage.clone()),
             scratch: asked.scratch.then(Default::default),
             files: asked.files.then(|| runtime.files_folder(&manifest.id)),
             http: http::Policy::new(manifest, choices),
             boards: asked.boards,
+            mcp: asked.mcp,
             ..Self::nothing(&manifest.id, runtime.limits.clone(), journal.clone())
         }
     }
@@ -136,15 +151,18 @@ pub(crate) struct Guest {
     pub crash: Option<String>,
     pub transaction: Option<Transaction>,
     pub effects: Effects,
+    overtime: Overtime,
     entry: Entry,
     http_requests: usize,
+    mcp_requests: usize,
+    turns: turns::Held,
     /// Made when first used: most guests never do.
     wasi: Option<WasiCtx>,
     handles: ResourceTable,
 }
 
 impl Guest {
-    pub fn new(loan: Arc<Loan>, entry: Entry) -> Self {
+    pub fn new(loan: Arc<Loan>, entry: Entry, overtime: Overtime) -> Self {
         let mut handles = ResourceTable::new();
         handles.set_max_capacity(loan.limits.handles.count());
         Self {
@@ -154,6 +172,9 @@ impl Guest {
             effects: Effects::default(),
             entry,
             http_requests: 0,
+            mcp_requests: 0,
+            overtime,
+            turns: turns::Held::new(),
             wasi: None,
             handles,
             loan,
@@ -162,7 +183,11 @@ impl Guest {
 
     fn may_change(&self, what: &str) -> Result<(), Failure> {
         if self.entry.is_read_only() {
-            let call = if self.entry == Entry::Prepare { "a kind's `prepare`" } else { "a feed or a render" };
+            let call = match self.entry {
+                Entry::Prepare => "a kind's `prepare`",
+                Entry::Plan => "a tool's `plan`",
+                _ => "a feed or a render",
+            };
             return Err(self.loan.deny(format!("{call} is read-only and cannot {what}; use an action")));
         }
         Ok(())

@@ -42,6 +42,8 @@ pub struct Capabilities {
     pub timers: bool,
     pub files: bool,
     pub boards: bool,
+    pub mcp: bool,
+    pub browser: bool,
     /// Origins, or `{key}` for the origin of that setting's value.
     pub http: Vec<String>,
 }

@@ -14,6 +14,8 @@ impl Manifest {
             (asked.timers, "Run on timers, when nobody has called it"),
             (asked.files, "Read and write files in a folder of its own"),
             (asked.boards, "See its own widgets on every board, and leave notices for their agents"),
+            (asked.browser, "Browse the web in tabs of its own, and read and act on their pages, sign-ins included"),
+            (asked.mcp, "Start your MCP servers, call their tools and read their resources"),
         ];
         let switched = switches.into_iter().filter(|(on, _)| *on).map(|(_, words)| words.to_owned());
         let origins =

@@ -39,7 +39,10 @@ impl Code {
     pub async fn enter(&self, loan: &Arc<Loan>, request: &Request, deadline: Duration) -> Result<Finished> {
         let limits = &loan.limits;
         let _instance = self.sandbox.instances.acquire().await;
-        let mut store = Store::new(self.sandbox.engine(), Guest::new(loan.clone(), request.entry));
+        let mut store = Store::new(
+            self.sandbox.engine(),
+            Guest::new(loan.clone(), request.entry, request.overtime.clone()),
+        );
         store.limiter(|guest| &mut guest.memory);
         store.set_hostcall_fuel(limits.output_kib.kib() + MIB);
         store.set_epoch_deadline(SLICE_TICKS);
@@ -51,7 +54,7 @@ impl Code {
             biased;
             outcome = self.metered(limits.cpu_ms.millis(), self.invoke(&mut store, request)) => outcome
                 .ok_or_else(|| Fault::Timeout.error(format!("computed for too long; {}", limits.cpu_ms.named("cpu_ms")))),
-            () = tokio::time::sleep(deadline) => Err(too_slow(loan, deadline)),
+            () = request.overtime.run_out(deadline) => Err(too_slow(loan, deadline)),
             error = overflow => Err(error),
         };
         let guest = store.into_data();

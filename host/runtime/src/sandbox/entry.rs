@@ -13,6 +13,7 @@ pub(crate) enum Entry {
     Feed,
     Action,
     Tool,
+    Plan,
     Presenter,
     Route,
     Method,
@@ -20,7 +21,7 @@ pub(crate) enum Entry {
 }
 
 impl Entry {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Register,
         Self::Prepare,
         Self::Render,
@@ -28,6 +29,7 @@ impl Entry {
         Self::Feed,
         Self::Action,
         Self::Tool,
+        Self::Plan,
         Self::Presenter,
         Self::Route,
         Self::Method,
@@ -44,6 +46,7 @@ impl Entry {
             Self::Feed => ("feeds", "read"),
             Self::Action => ("actions", "run"),
             Self::Tool => ("tools", "call"),
+            Self::Plan => ("plans", "plan"),
             Self::Presenter => ("presenters", "present"),
             Self::Route => ("routes", "handle"),
             Self::Method => ("methods", "answer"),
@@ -58,7 +61,7 @@ impl Entry {
 
     /// These store and announce nothing: they come before any approval, or from anyone who can look at a board.
     pub fn is_read_only(self) -> bool {
-        matches!(self, Self::Register | Self::Prepare | Self::Render | Self::Feed)
+        matches!(self, Self::Register | Self::Prepare | Self::Render | Self::Plan | Self::Feed)
     }
 }
 
@@ -73,10 +76,19 @@ pub(crate) struct Request {
     /// Only for [`Entry::Message`].
     pub message: String,
     pub context: String,
+    pub overtime: super::Overtime,
 }
 
 impl Request {
     pub fn new(entry: Entry, name: &str, input: String, context: String) -> Self {
-        Self { entry, name: name.to_owned(), input, schema: None, message: String::new(), context }
+        Self {
+            entry,
+            name: name.to_owned(),
+            input,
+            schema: None,
+            message: String::new(),
+            context,
+            overtime: Default::default(),
+        }
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod compile;
 mod door;
 mod entry;
+mod overtime;
 pub(crate) mod threads;
 
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 pub(crate) use self::door::Finished;
 pub(crate) use self::entry::{Entry, Request};
 use self::threads::Ticker;
+pub(crate) use self::overtime::Overtime;
 use crate::capabilities::{self, Guest};
 use crate::fault::Fault;
 use crate::limits::{KIB, MIB};

@@ -11,6 +11,7 @@ const UNIFORM: &[(Role, &str, &str)] = &[
     (Role::Feed, "feeds", "read"),
     (Role::Action, "actions", "run"),
     (Role::Tool, "tools", "call"),
+    (Role::Plan, "plans", "plan"),
     (Role::Presenter, "presenters", "present"),
     (Role::Route, "routes", "handle"),
     (Role::Method, "methods", "answer"),

@@ -14,23 +14,25 @@ pub enum Role {
     Feed,
     Action,
     Tool,
+    Plan,
     Method,
     Presenter,
     Route,
     Event,
 }
 
-const EVENTS: &[&str] = &["timer", "widget_removed", "session_deleted", "enabled", "disabling"];
+const EVENTS: &[&str] = &["timer", "widget_removed", "widget_replaced", "session_reset", "session_deleted", "tab_closed", "mcp_changed", "enabled", "disabling"];
 const EFFECTS: &[&str] = &["read", "write", "network", "exec"];
 
 /// Each attribute, with the options that it takes.
 const ROLES: &[(&str, Role, &[&str])] = &[
-    ("kind", Role::Kind, &["name", "description", "schema", "label", "effect", "wire_name", "source"]),
+    ("kind", Role::Kind, &["name", "description", "schema", "label", "effect", "wire_name", "panel", "source"]),
     ("render", Role::Render, &["kind"]),
     ("message", Role::Message, &["kind"]),
     ("feed", Role::Feed, &["name", "description", "schema", "subject", "cache_ms", "per_widget"]),
     ("action", Role::Action, &["name", "description", "schema", "subject"]),
-    ("tool", Role::Tool, &["name", "description", "schema", "effect"]),
+    ("tool", Role::Tool, &["name", "description", "schema", "effect", "template"]),
+    ("plan", Role::Plan, &["tool"]),
     ("method", Role::Method, &["name", "schema", "scope"]),
     ("presenter", Role::Presenter, &["name", "description"]),
     ("route", Role::Route, &["path", "scope"]),
@@ -100,6 +102,9 @@ impl Export {
             Role::Render | Role::Message => self
                 .text_option("kind")?
                 .ok_or_else(|| self.error("say which kind this is for: `kind = \"name\"`")),
+            Role::Plan => self
+                .text_option("tool")?
+                .ok_or_else(|| self.error("say which tool this is for: `tool = \"name\"`")),
             Role::Event => match self.options.as_slice() {
                 [(event, _)] => Ok(event.to_string().replace('_', "-")),
                 _ => Err(self.error(&format!("name one event: {}", EVENTS.join(", ")))),
@@ -136,6 +141,9 @@ pub fn check_together(exports: &mut [Export]) -> Result<()> {
             return Err(
                 export.error(&format!("`{}` already answers for `{}`", earlier.function, export.name))
             );
+        }
+        if export.role == Role::Plan && exports.iter().find(named(Role::Tool)).is_none() {
+            return Err(export.error(&format!("no #[tool] is named `{}`", export.name)));
         }
         if matches!(export.role, Role::Render | Role::Message) {
             let kind = exports.iter().find(named(Role::Kind));

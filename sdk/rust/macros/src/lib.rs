@@ -17,14 +17,15 @@ use crate::export::Export;
 /// |---|---|---|
 /// | `#[feed]` | `name`, `subject`, `cache_ms`, `per_widget` | anything `Serialize` |
 /// | `#[action]` | `name`, `subject` | anything `Serialize` |
-/// | `#[tool]` | `name`, `effect` | anything `Serialize`; a string is plain text |
+/// | `#[tool]` | `name`, `effect`, `template` | anything `Serialize`; a string is plain text |
+/// | `#[plan]` | `tool` (required) | `Plan`: what one call of that tool would do |
 /// | `#[method]` | `name`, `scope` (required) | anything `Serialize` |
-/// | `#[kind]` | `name`, `label`, `effect`, `wire_name`, `source` | HTML as a `String`, or `Prepared` |
+/// | `#[kind]` | `name`, `label`, `effect`, `wire_name`, `panel`, `source` | HTML as a `String`, or `Prepared` |
 /// | `#[render]` | `kind` (required) | HTML as a `String` |
 /// | `#[message]` | `kind` (required) | anything `Serialize` |
 /// | `#[presenter]` | `name` | anything `Serialize` |
 /// | `#[route]` | `path`, `scope` (required) | `route::Response` |
-/// | `#[event]` | one of `timer`, `widget_removed`, `session_deleted`, `enabled`, `disabling` | nothing |
+/// | `#[event]` | one of `timer`, `widget_removed`, `widget_replaced`, `session_reset`, `session_deleted`, `tab_closed`, `mcp_changed`, `enabled`, `disabling` | nothing |
 ///
 /// - Any of them may return a `Result` of that instead.
 /// - The name is the function's, and the description is its doc comment. `description = EXPR` and

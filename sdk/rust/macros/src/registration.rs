@@ -22,15 +22,17 @@ const LISTS: &[(&str, Role)] = &[
 const PLAIN_OPTIONS: &[(&str, &str)] = &[
     ("effect", "effect"),
     ("wire_name", "wireName"),
+    ("panel", "panel"),
     ("subject", "subject"),
     ("cache_ms", "cacheMs"),
     ("per_widget", "perWidget"),
+    ("template", "template"),
     ("scope", "scope"),
 ];
 
 pub fn implementation(exports: &[Export], assets: &[Expr]) -> TokenStream {
     let lists = LISTS.iter().filter_map(|(key, role)| {
-        let entries: Vec<_> = exports.iter().filter(|export| export.role == *role).map(entry).collect();
+        let entries: Vec<_> = exports.iter().filter(|export| export.role == *role).map(|export| entry(export, exports)).collect();
         (!entries.is_empty()).then(|| quote!(#key: [#((#entries)),*]))
     });
     dispatch::interface(
@@ -45,7 +47,7 @@ pub fn implementation(exports: &[Export], assets: &[Expr]) -> TokenStream {
     )
 }
 
-fn entry(export: &Export) -> TokenStream {
+fn entry(export: &Export, exports: &[Export]) -> TokenStream {
     let Export { name, docs, role, .. } = export;
     let or = |key, derived: TokenStream| export.option(key).map_or(derived, |value| quote!(#value));
     let mut fields = match role {
@@ -62,6 +64,9 @@ fn entry(export: &Export) -> TokenStream {
         let label = label(name);
         let input = if export.source { "source" } else { "props" };
         fields.extend([("label", or("label", quote!(#label))), ("input", quote!(#input))]);
+    }
+    if *role == Role::Tool && exports.iter().any(|other| other.role == Role::Plan && other.name == *name) {
+        fields.push(("planned", quote!(true)));
     }
     for (option, key) in PLAIN_OPTIONS {
         fields.extend(export.option(option).map(|value| (*key, quote!(#value))));

@@ -60,9 +60,23 @@ pub mod changes {
         record(Effect::FeedChanged { name: name.to_owned(), subject: subject.map(str::to_owned) });
     }
 
+    pub fn set_tools(template: &str, tools: &str) -> super::Answer {
+        record(Effect::ToolsSet { template: template.to_owned(), tools: tools.to_owned() });
+        Ok(())
+    }
+
     pub fn offer_tool(name: &str, offered: bool) {
         record(Effect::ToolOffered { name: name.to_owned(), offered });
     }
+}
+
+/// A test makes one call at a time.
+pub mod turns {
+    pub fn take(_key: &str) -> super::Answer {
+        Ok(())
+    }
+
+    pub fn give_back(_key: &str) {}
 }
 
 pub mod storage {
@@ -119,6 +133,13 @@ pub mod boards {
         Ok(GATEWAY.with_borrow(|gateway| crate::json!(gateway.widgets).to_string()))
     }
 
+    pub fn session(key: &str) -> Answer<String> {
+        Ok(GATEWAY.with_borrow(|gateway| {
+            let widgets: Vec<_> = gateway.widgets.iter().filter(|widget| widget.session_key == key).collect();
+            crate::json!({ "id": key, "resets": 0, "widgets": widgets }).to_string()
+        }))
+    }
+
     pub fn notify(session_key: &str, widget: &str, payload: &str) -> Answer {
         record(Effect::Notice {
             session_key: session_key.to_owned(),
@@ -126,5 +147,57 @@ pub mod boards {
             payload: payload.to_owned(),
         });
         Ok(())
+    }
+}
+
+/// There is no browser here, so no tab is ever open.
+pub mod browser {
+    use super::Answer;
+    use crate::Failure;
+    use crate::browser::Command;
+
+    fn absent<T>() -> Answer<T> {
+        Err(Failure::unavailable("there is no browser under `cargo test`").into_host())
+    }
+
+    pub fn open(_tab: &str, _options: &str) -> Answer<String> {
+        absent()
+    }
+
+    pub fn close(_tab: &str) -> Answer {
+        Ok(())
+    }
+
+    pub fn tabs() -> Answer<String> {
+        Ok("[]".into())
+    }
+
+    pub fn send(_tab: &str, _commands: &[Command], _timeout_ms: u32) -> Answer<Vec<Result<String, String>>> {
+        absent()
+    }
+
+    pub fn settle(_tab: &str, _timeout_ms: u32) -> Answer<String> {
+        absent()
+    }
+
+    pub fn events(_tab: &str, _after: u64, _methods: &[String], _timeout_ms: u32) -> Answer<String> {
+        absent()
+    }
+
+    pub fn view_changed(_session_key: &str, _widget: Option<&str>) -> Answer {
+        Ok(())
+    }
+}
+
+pub mod mcp {
+    use super::Answer;
+
+    pub fn servers(_start: bool) -> Answer<String> {
+        Ok("[]".into())
+    }
+
+    pub fn request(server: &str, _method: &str, _params: &str) -> Answer<String> {
+        Err(crate::Failure::not_found(format!("there is no MCP server {server} under `cargo test`"))
+            .into_host())
     }
 }

@@ -33,6 +33,7 @@ thread_local! {
 pub enum Effect {
     FeedChanged { name: String, subject: Option<String> },
     ToolOffered { name: String, offered: bool },
+    ToolsSet { template: String, tools: String },
     TimerSet { name: String, after_ms: u64, repeat: bool },
     TimerCancelled { name: String },
     Notice { session_key: String, widget: String, payload: String },

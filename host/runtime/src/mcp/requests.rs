@@ -1,0 +1,140 @@
+//! Asking a server something, and finding out whether one that does not answer is slow or hung.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use pegboard_protocol::mcp::McpState;
+use rmcp::model::{ClientRequest, PingRequest};
+use rmcp::{ErrorData, Peer, RoleClient, ServiceError};
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::server::{Link, START_PATIENCE, Server, Status};
+use crate::fault::with_causes;
+
+const PING_PATIENCE: Duration = Duration::from_secs(3);
+/// An agent's turn waits for this one.
+const LIST_PATIENCE: Duration = Duration::from_secs(15);
+
+pub(crate) enum Unanswered {
+    /// The server said no.
+    Refused(String),
+    Unreachable(String),
+}
+
+impl Server {
+    /// The longest that `request` takes.
+    pub fn longest_wait(&self) -> Duration {
+        START_PATIENCE * 2 + self.fields.timeout() + PING_PATIENCE * 2
+    }
+
+    /// Starts it, and waits for its very first try to end, until that has lasted for `patience`.
+    pub async fn warm_up(self: &Arc<Self>, patience: Duration) {
+        self.start();
+        let left = patience.saturating_sub(self.status.borrow().since.elapsed());
+        timeout(left, self.next_status(|status| status.link.is_some() || status.endings > 0)).await.ok();
+    }
+
+    /// As a guest sees it.
+    pub fn summary(&self) -> Value {
+        let status = self.status.borrow();
+        json!({
+            "name": self.name,
+            "ready": status.state == McpState::Ready,
+            "revision": self.revision.load(Ordering::SeqCst),
+            "trustHints": self.fields.trust_hints,
+            "restarts": status.restarts,
+            "problem": status.problem,
+        })
+    }
+
+    /// A request is never sent twice, since the server may have acted on it.
+    pub async fn request(self: &Arc<Self>, method: &str, params: Value) -> Result<Value, Unanswered> {
+        self.start();
+        let endings = self.status.borrow().endings;
+        let status = self.next_status(|status| status.link.is_some() || status.endings != endings).await;
+        let Some(link) = &status.link else { return Err(self.lost(status)) };
+
+        let patience = self.fields.timeout();
+        let patience = if method == "tools/list" { patience.min(LIST_PATIENCE) } else { patience };
+        let has_ended = |now: &Status| now.endings != status.endings;
+        let outcome = tokio::select! {
+            biased;
+            outcome = timeout(patience, Box::pin(send(&link.peer, method, params))) => outcome,
+            status = self.next_status(has_ended) => return Err(self.lost(status)),
+        };
+        let what = match outcome {
+            Ok(Ok(mut result)) => {
+                self.keys.hide_in(&mut result);
+                return Ok(result);
+            }
+            Ok(Err(ServiceError::McpError(error))) => {
+                return Err(Unanswered::Refused(self.about(&format!("refused {method}: {}", error.message))));
+            }
+            Ok(Err(ServiceError::TransportClosed)) => {
+                match timeout(PING_PATIENCE, self.next_status(has_ended)).await {
+                    Ok(status) => return Err(self.lost(status)),
+                    Err(_) => "closed the connection".into(),
+                }
+            }
+            Ok(Err(ServiceError::TransportSend(error))) => format!("failed: {}", with_causes(&*error.error)),
+            Ok(Err(error)) => format!("failed: {error}"),
+            Err(_) => format!("did not answer within {} s (its timeout_seconds)", patience.as_secs()),
+        };
+        if is_alive(link).await {
+            return Err(Unanswered::Unreachable(self.about(&what)));
+        }
+        link.unresponsive.cancel();
+        self.next_status(has_ended).await;
+        Err(Unanswered::Unreachable(self.about(&what) + " It is being replaced; try again."))
+    }
+
+    /// The first status that fits, or in which the server is no longer kept running.
+    async fn next_status(&self, fits: impl Fn(&Status) -> bool) -> Status {
+        let mut changes = self.status.subscribe();
+        let is_it =
+            |status: &Status| fits(status) || matches!(status.state, McpState::Idle | McpState::Failed);
+        changes.wait_for(is_it).await.expect("the server holds the sender").clone()
+    }
+
+    fn lost(&self, Status { state, problem, .. }: Status) -> Unanswered {
+        let next = match state {
+            McpState::Idle => "",
+            McpState::Failed => " It kept failing; its log is on the MCP servers page.",
+            _ => " It is being replaced; try again.",
+        };
+        Unanswered::Unreachable(problem.unwrap_or_else(|| self.about("was stopped")) + next)
+    }
+}
+
+/// Revisions that have no ping refuse it, which is a sign of life too.
+async fn is_alive(link: &Link) -> bool {
+    let ping = link.peer.send_request(ClientRequest::PingRequest(PingRequest::default()));
+    matches!(timeout(PING_PATIENCE, ping).await, Ok(Ok(_) | Err(ServiceError::McpError(_))))
+}
+
+async fn send(peer: &Peer<RoleClient>, method: &str, params: Value) -> Result<Value, ServiceError> {
+    let unfit =
+        |cause: serde_json::Error| ServiceError::McpError(ErrorData::invalid_params(cause.to_string(), None));
+    macro_rules! by_method {
+        ($($name:literal => $call:ident,)*) => {
+            match method {
+                $($name => Ok(json!(peer.$call(serde_json::from_value(params).map_err(unfit)?).await?)),)*
+                _ => {
+                    let message = concat!("a plugin may send only" $(, " ", $name)*);
+                    Err(ServiceError::McpError(ErrorData::invalid_request(message, None)))
+                }
+            }
+        };
+    }
+    by_method! {
+        "tools/list" => list_tools,
+        "tools/call" => call_tool,
+        "resources/list" => list_resources,
+        "resources/templates/list" => list_resource_templates,
+        "resources/read" => read_resource,
+        "prompts/list" => list_prompts,
+        "prompts/get" => get_prompt,
+    }
+}

@@ -1,0 +1,208 @@
+//! One server's life: started on first use, replaced when it ends or hangs, and rested when it keeps failing.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use pegboard_protocol::mcp::{McpServer, McpState};
+use pegboard_protocol::plugins::LogLevel;
+use rmcp::{Peer, RoleClient};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::connection::Connection;
+use super::secrets::Secrets;
+use super::spec::{Fields, Spec};
+use crate::journal::Journal;
+use crate::names::printable;
+use crate::runtime::Runtime;
+
+/// It doubles with each failure in a row.
+const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
+const MOST_FAILURES: u32 = 6;
+/// A connection that lasts this long ends a row of failures. It is also the rest that a failed server gets.
+const SETTLED: Duration = Duration::from_secs(30);
+/// A first start may have to download the server.
+pub(super) const START_PATIENCE: Duration = Duration::from_secs(60);
+
+pub(crate) struct Server {
+    pub name: String,
+    pub(super) fields: Fields,
+    pub(super) in_config: bool,
+    pub(super) journal: Journal,
+    pub(super) keys: Secrets,
+    pub(super) status: watch::Sender<Status>,
+    /// The runtime's count of changes when its tools last may have changed.
+    pub(super) revision: AtomicU64,
+    secrets: Secrets,
+    runtime: Weak<Runtime>,
+    /// Ends the task that keeps it running.
+    keeper: Mutex<CancellationToken>,
+}
+
+#[derive(Clone)]
+pub(super) struct Status {
+    pub state: McpState,
+    pub link: Option<Link>,
+    pub restarts: u32,
+    /// How often it has ended or failed to start.
+    pub endings: u32,
+    pub problem: Option<String>,
+    pub since: Instant,
+}
+
+#[derive(Clone)]
+pub(super) struct Link {
+    pub peer: Peer<RoleClient>,
+    /// Cancelling it has the server replaced.
+    pub unresponsive: CancellationToken,
+}
+
+impl Status {
+    fn idle() -> Self {
+        Self {
+            state: McpState::Idle,
+            link: None,
+            restarts: 0,
+            endings: 0,
+            problem: None,
+            since: Instant::now(),
+        }
+    }
+}
+
+impl Server {
+    pub(super) fn new(
+        name: String,
+        Spec(fields): Spec,
+        in_config: bool,
+        runtime: Weak<Runtime>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            name,
+            in_config,
+            runtime,
+            keys: Secrets::named_like_keys(&fields),
+            secrets: Secrets::all(&fields),
+            fields,
+            journal: Journal::default(),
+            status: watch::Sender::new(Status::idle()),
+            revision: AtomicU64::new(0),
+            keeper: Mutex::default(),
+        })
+    }
+
+    pub(super) fn start(self: &Arc<Self>) {
+        let Some(tasks) = self.runtime.upgrade().and_then(|runtime| runtime.tasks()) else { return };
+        let mut keeper = self.keeper.lock();
+        let Status { state, since, .. } = *self.status.borrow();
+        if state == McpState::Idle || (state == McpState::Failed && since.elapsed() >= SETTLED) {
+            *keeper = CancellationToken::new();
+            self.enter(McpState::Starting, |_| {});
+            let (server, stopped) = (self.clone(), keeper.clone());
+            tasks.spawn(
+                async move { stopped.run_until_cancelled(Box::pin(server.keep_running(&stopped))).await },
+            );
+        }
+    }
+
+    pub(super) fn stop(&self) {
+        let keeper = self.keeper.lock();
+        keeper.cancel();
+        if self.status.borrow().state != McpState::Idle {
+            self.journal.note(LogLevel::Warn, "Stopped.");
+            self.enter(McpState::Idle, |status| *status = Status::idle());
+        }
+    }
+
+    async fn keep_running(self: &Arc<Self>, stopped: &CancellationToken) {
+        // A task that has been stopped may still be finishing its turn.
+        let enter = |state, change: &dyn Fn(&mut Status)| {
+            let _keeper = self.keeper.lock();
+            if !stopped.is_cancelled() {
+                self.enter(state, change);
+            }
+        };
+        let mut failures = 0;
+        loop {
+            let problem = match tokio::time::timeout(START_PATIENCE, Connection::open(self)).await {
+                Ok(Ok(connection)) => {
+                    let link = Link { peer: connection.peer(), unresponsive: CancellationToken::new() };
+                    let began = Instant::now();
+                    self.tools_changed();
+                    enter(McpState::Ready, &|status| {
+                        status.link = Some(link.clone());
+                        status.restarts += u32::from(status.problem.is_some());
+                    });
+                    let ended = link.unresponsive.run_until_cancelled(connection.live(self)).await;
+                    failures *= u32::from(began.elapsed() < SETTLED);
+                    ended.unwrap_or("stopped answering".into())
+                }
+                Ok(Err(problem)) => problem,
+                Err(_) => format!("did not start within {} s", START_PATIENCE.as_secs()),
+            };
+            let problem = self.about(&problem);
+            self.journal.note(LogLevel::Error, &problem);
+            failures += 1;
+            let next = if failures < MOST_FAILURES { McpState::Restarting } else { McpState::Failed };
+            enter(next, &|status| {
+                (status.link, status.problem) = (None, Some(problem.clone()));
+                status.endings += 1;
+            });
+            if next == McpState::Failed {
+                return;
+            }
+            tokio::time::sleep(FIRST_BACK_OFF * (1 << (failures - 1))).await;
+        }
+    }
+
+    fn enter(&self, state: McpState, change: impl FnOnce(&mut Status)) {
+        self.status.send_modify(|status| {
+            change(status);
+            (status.state, status.since) = (state, Instant::now());
+        });
+        if let Some(host) = self.runtime.upgrade().and_then(|runtime| runtime.host()) {
+            host.servers_changed();
+        }
+    }
+
+    pub(super) fn tools_changed(&self) {
+        if let Some(runtime) = self.runtime.upgrade() {
+            self.revision.store(runtime.mcp.count_change(), Ordering::SeqCst);
+            runtime.republish();
+        }
+    }
+
+    pub(super) fn log(&self, level: LogLevel, line: &str) {
+        if let Some(runtime) = self.runtime.upgrade().filter(|_| !line.is_empty()) {
+            self.journal.write(runtime.limits.log_lines_per_second, level, &self.secrets.hide(line));
+        }
+    }
+
+    /// A sentence about the server that is safe to show to anyone.
+    pub(super) fn about(&self, what: &str) -> String {
+        // Some services put the key in the URL's path.
+        let what = self
+            .fields
+            .url
+            .as_ref()
+            .map_or(what.into(), |url| what.replace(url.as_str(), &url.origin().ascii_serialization()));
+        let what = printable(&self.secrets.hide(&what), 2_000);
+        format!("The MCP server {} {}.", self.name, what.trim_end_matches('.'))
+    }
+
+    pub(super) fn describe(&self) -> McpServer {
+        let Status { state, restarts, problem, .. } = self.status.borrow().clone();
+        McpServer {
+            name: self.name.clone(),
+            target: self.secrets.hide(&self.fields.target()),
+            is_remote: self.fields.url.is_some(),
+            in_config: self.in_config,
+            secrets: self.fields.private_values().keys().cloned().collect(),
+            state,
+            restarts,
+            problem,
+        }
+    }
+}

@@ -1,0 +1,254 @@
+// Apps in a browser: the published ones, and a probe on the official SDK that tries all that a host does.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { test } from "node:test";
+import { preview, say, setChatStage, using } from "../browser/chat-stage.mjs";
+import { answerDialog, button, listen } from "../browser/stage.mjs";
+import { assertAccessible } from "../support/axe.mjs";
+import { card, until, widgetFrame } from "../support/browser.mjs";
+import { answer } from "../support/waiting.mjs";
+import { addServers, appIn, pin, pinGuarded, probe, published, tables } from "./support.mjs";
+
+const SHOW = { server: "probe", tool: "show" };
+const server = probe();
+const servers = {
+  probe: server.spec,
+  clock: published("basic-vanillajs"),
+  budget: published("budget-allocator"),
+  monitor: published("system-monitor"),
+};
+const stage = setChatStage((model) => ({ config: model.config + tables(servers) }));
+
+/** The probe's frame, once it has had its result. */
+function probeIn(page, name = "app") {
+  return until(async () => {
+    const [frame] = (await widgetFrame(page, name).catch(() => {}))?.childFrames() ?? [];
+    return (await frame?.evaluate("!!window.app").catch(() => {})) && frame;
+  });
+}
+
+async function allow(page, name) {
+  const before = await card(page, name).locator("iframe").elementHandle();
+  await button(card(page, name), "Allow").click();
+  await before.waitForElementState("hidden");
+}
+
+/** Runs a line of the app's code on a real click. Resolves with `{done}`, the promise of its value. */
+async function onClick(app, code) {
+  await app.evaluate(`document.querySelector("button").onclick = () => { window.done = ${code} }; 0`);
+  await app.getByRole("button").click();
+  return { done: app.evaluate("done") };
+}
+
+test("the published apps render, survive a restart, and call their tools only once granted", async () => {
+  const { key, page } = await stage.open({ viewport: { width: 1360, height: 2400 } });
+  const tools = { clock: "get-time", budget: "get-budget-data", monitor: "get-system-info" };
+  for (const [name, tool] of Object.entries(tools)) await pinGuarded(stage.gateway, key, name, { server: name, tool });
+  const [clock, budget, monitor] = Object.keys(tools).map((name) => appIn(card(page, name)));
+  const time = clock.locator("#server-time");
+  const pinnedAt = await time.getByText(/^\d{4}-/).textContent();
+  await budget.getByText("Marketing").first().waitFor();
+  await monitor.locator("#status-text").getByText("Error").waitFor();
+  await button(clock, "Get Server Time").click();
+  await time.getByText("[ERROR]").waitFor();
+  await assertAccessible(page);
+
+  await allow(page, "clock");
+  await allow(page, "monitor");
+  await stage.gateway.restart();
+  await page.reload();
+  await time.getByText(pinnedAt).waitFor();
+  await budget.getByText("Marketing").first().waitFor();
+  await monitor.locator("#memory-percent").getByText(/\d+%/).waitFor();
+  await button(clock, "Get Server Time").click();
+  await time
+    .getByText(/^\d{4}-/)
+    .filter({ hasNotText: pinnedAt })
+    .waitFor();
+
+  const setEnabled = (enabled) => stage.gateway.call("plugins.setEnabled", { pluginId: "mcp-apps", enabled });
+  await setEnabled(false);
+  await card(page, "clock").getByText("The MCP Apps plugin is switched off.").waitFor();
+  await setEnabled(true);
+  await time.getByText(pinnedAt).waitFor();
+});
+
+test("an app shows in the chat, can be allowed there, talks to the agent and is pinned without a second run", async () => {
+  const { key, page } = await stage.open();
+  stage.model.script(using("clock__get-time", {}), "Here it is.");
+  await say(page, "What time is it?");
+  await answer(stage.gateway, key, "granted");
+  const shown = preview(page, "Get Time");
+  const time = appIn(shown).locator("#server-time");
+  const first = await time.getByText(/^\d{4}-/).textContent();
+  await button(appIn(shown), "Get Server Time").click();
+  await time.getByText("[ERROR]").waitFor();
+
+  await button(shown, "Allow here").click();
+  await time.getByText(first).waitFor();
+  await button(appIn(shown), "Get Server Time").click();
+  await time
+    .getByText(/^\d{4}-/)
+    .filter({ hasNotText: first })
+    .waitFor();
+  await button(appIn(shown), "Send Message").click();
+  await answerDialog(page, "Send");
+  await stage.model.request(({ last }) => last.text.includes("This is message text."));
+
+  await button(shown, "Pin to dashboard").click();
+  const [{ name, grantState }] = await until(async () => {
+    const { widgets } = await stage.gateway.call("board.get", { sessionKey: key });
+    return widgets.length > 0 && widgets;
+  });
+  assert.equal(grantState, "pending");
+  await appIn(card(page, name)).getByText(first).waitFor();
+});
+
+test("a late app gets its input once and then its result, follows theme and space, and is told before it goes", async () => {
+  const { key, page } = await stage.open({ mode: "full", colorScheme: "light" });
+  await pin(stage.gateway, key, "app", SHOW);
+  const app = await probeIn(page);
+  const [input, { result }, ...more] = await app.evaluate("heard");
+  assert.deepEqual([input, more], [{ input: { arguments: {} } }, []]);
+  assert.deepEqual([result.content[0].text, result.structuredContent.input, result._meta], ["shown", {}, { aside: 1 }]);
+  assert.equal(await app.evaluate("typeof openclaw"), "undefined");
+  await assert.rejects(app.evaluate("parent.openclaw"), /SecurityError|cross-origin/);
+
+  const background = 'app.getHostContext().styles.variables["--color-background-primary"]';
+  const light = await app.evaluate(background);
+  await page.emulateMedia({ colorScheme: "dark" });
+  await app.waitForFunction('app.getHostContext().theme === "dark"');
+  assert.notEqual(await app.evaluate(background), light);
+
+  await app.evaluate('document.body.style.height = "700px"');
+  await app.waitForFunction("innerHeight >= 700 && innerHeight < 760");
+  const resize = { kind: "widget_resize", name: "app", sizeW: 12, sizeH: 5, heightMode: "fixed" };
+  await stage.gateway.call("board.update", { sessionKey: key, ops: [resize] });
+  const fits =
+    "(({ width, height }) => width === innerWidth && height === innerHeight)(app.getHostContext().containerDimensions)";
+  await app.waitForFunction(`innerHeight < 700 && ${fits}`);
+  assert.equal((await (await onClick(app, 'app.requestDisplayMode({ mode: "fullscreen" })')).done).mode, "fullscreen");
+  await app.waitForFunction(`app.getHostContext().displayMode === "fullscreen" && ${fits}`);
+  await app.evaluate('app.requestDisplayMode({ mode: "inline" })');
+  await app.waitForFunction('app.getHostContext().displayMode === "inline"');
+
+  await stage.gateway.call("board.update", { sessionKey: key, ops: [{ ...resize, heightMode: "auto" }] });
+  await page.goto(`${stage.gateway.origin}/s/${encodeURIComponent(key)}?dashboard=expanded`);
+  const alone = await probeIn(page);
+  await page.setViewportSize({ width: 1200, height: 1100 });
+  await alone.waitForFunction(`innerHeight > 950 && ${fits}`);
+
+  const tornDown = page.waitForEvent("console", (line) => line.text() === "torn down");
+  await stage.gateway.call("board.update", { sessionKey: key, ops: [{ kind: "widget_remove", name: "app" }] });
+  await tornDown;
+});
+
+test("an app keeps state, runs workers and WebAssembly, saves files, and leaves only its last context", async () => {
+  const { key, page } = await stage.open({ mode: "full" });
+  await pin(stage.gateway, key, "app", SHOW);
+  let app = await probeIn(page);
+  const worked = await app.evaluate(async () => {
+    await WebAssembly.instantiate(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]));
+    const url = URL.createObjectURL(new Blob(["postMessage(eval('6 * 7'))"], { type: "text/javascript" }));
+    const first = (worker) => new Promise((done) => Object.assign(worker, { onmessage: done, onerror: done }));
+    const events = await Promise.all(["classic", "module"].map((type) => first(new Worker(url, { type }))));
+    return events.map(({ data }) => data);
+  });
+  assert.deepEqual(worked, [42, 42]);
+
+  await app.evaluate('localStorage.colour = "</script>"; app.setViewState({ page: 3 })');
+  for (const text of ["first", "last"])
+    await app.evaluate(`app.updateModelContext({ content: [{ type: "text", text: "${text}" }] })`);
+  const notices = await until(async () => {
+    const { notices } = await stage.gateway.call("sessions.notices", { key });
+    return notices.some(({ text }) => text.includes("last")) && notices;
+  });
+  assert.equal(notices.length, 1);
+
+  const file = { type: "resource", resource: { uri: "file:///notes.txt", text: "noted" } };
+  const { done } = await onClick(app, `app.downloadFile({ contents: [${JSON.stringify(file)}] })`);
+  const [download] = await Promise.all([page.waitForEvent("download"), answerDialog(page, "Save"), done]);
+  assert.deepEqual([download.suggestedFilename(), readFileSync(await download.path(), "utf8")], ["notes.txt", "noted"]);
+  assert.ok((await (await onClick(app, 'app.openLink({ url: "javascript:1" })')).done).isError);
+  await Promise.all([page.waitForEvent("popup"), onClick(app, `app.openLink({ url: "${stage.gateway.origin}/" })`)]);
+
+  await page.reload();
+  app = await probeIn(page);
+  assert.deepEqual(await app.evaluate('[localStorage.getItem("colour"), app.getHostContext().viewState]'), [
+    "</script>",
+    { page: 3 },
+  ]);
+
+  await assert.rejects(app.evaluate('app.callServerTool({ name: "die" })'), /exited with code 7/);
+  await (await widgetFrame(page, "app")).getByText("The MCP server probe exited with code 7.").waitFor();
+  assert.equal((await app.evaluate('app.callServerTool({ name: "for_apps" })')).content[0].text, "app answer");
+});
+
+test("declared origins load once granted, each for its own use, and all others stay blocked", async (t) => {
+  const hits = new Set();
+  const origins = {};
+  for (const name of ["connect", "resource", "frame", "other"]) {
+    const site = createServer((request, response) => {
+      hits.add(`${name}${request.url}`);
+      const type = { "/script": "text/javascript", "/style": "text/css" }[request.url] ?? "text/html";
+      response.writeHead(200, { "access-control-allow-origin": "*", "content-type": type }).end();
+    });
+    origins[name] = `http://127.0.0.1:${await listen(t, site)}`;
+  }
+  const csp = {
+    connectDomains: [origins.connect, "*"],
+    resourceDomains: [`${origins.resource}/`],
+    frameDomains: [origins.frame],
+  };
+  await addServers(stage.gateway, { wide: probe({ PROBE_CSP: JSON.stringify(csp) }).spec });
+  const { key, page } = await stage.open();
+  await pinGuarded(stage.gateway, key, "app", { server: "wide", tool: "show" });
+
+  const tryAll = (app) =>
+    app.evaluate(async (origins) => {
+      const load = (tag, fields) =>
+        new Promise((done) =>
+          document.body.append(Object.assign(document.createElement(tag), fields, { onload: done, onerror: done })),
+        );
+      const tries = origins.flatMap((origin) => [
+        fetch(`${origin}/fetch`),
+        new FontFace("f", `url(${origin}/font)`).load(),
+        load("script", { src: `${origin}/script` }),
+        load("link", { rel: "stylesheet", href: `${origin}/style` }),
+        load("img", { src: `${origin}/image` }),
+        load("iframe", { src: `${origin}/frame` }),
+      ]);
+      await Promise.allSettled(tries);
+    }, Object.values(origins));
+  await tryAll(await probeIn(page));
+  assert.deepEqual([...hits], []);
+  await card(page, "app").getByText(`Show pages from ${origins.frame}`).waitFor();
+  await allow(page, "app");
+  await tryAll(await probeIn(page));
+  assert.deepEqual([...hits].toSorted(), [
+    "connect/fetch",
+    "frame/frame",
+    "resource/font",
+    "resource/image",
+    "resource/script",
+    "resource/style",
+  ]);
+});
+
+test("servers are pasted, watched and removed on their page", async () => {
+  const { page } = await stage.open();
+  await page.getByRole("link", { name: "MCP servers" }).click();
+  await button(page, "Add servers").click();
+  await page
+    .getByLabel("Paste their JSON")
+    .fill(JSON.stringify({ mcpServers: { pasted: probe({ PROBE_TOKEN: "open-sesame" }).spec } }));
+  await answerDialog(page, "Add");
+  const row = page.getByRole("listitem", { name: "pasted" });
+  await row.getByText("Running").click();
+  await row.getByRole("log").getByText("probe is up with [secret]").waitFor();
+  await assertAccessible(page);
+  await button(row, "Remove pasted").click();
+  await answerDialog(page, "Remove");
+  await row.waitFor({ state: "detached" });
+});
