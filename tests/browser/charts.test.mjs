@@ -8,7 +8,7 @@ import { button, listen, selfSigned, setStage } from "./stage.mjs";
 const stage = setStage();
 
 const CHART = `document.body.append("drew " + new Chart(document.querySelector("canvas"),
-  { type: "bar", data: { labels: ["a"], datasets: [{ data: [1] }] } }).getDatasetMeta(0).data.length + " in " + Chart.version[0])`;
+  { type: "bar", data: { labels: ["a"], datasets: [{ data: [1] }] } }).data.datasets.filter((set) => set.backgroundColor).length + " in " + Chart.version[0])`;
 const D3 = `d3.select("body").append("p").text("drew " + d3.sum([1]) + " in " + d3.version[0])`;
 const classic = (url, code, more = "") =>
   `<script src="${url}" ${more}></script><canvas></canvas><script>${code}</script>`;

@@ -20,7 +20,7 @@ test("each sort of fault shows on its card with the author's line", async () => 
     thrown: THROWS,
     rejected: "<script>\n(async () => {\n  throw new Error('No data');\n})()</script>",
     refused: "<script>\n\n\nopenclaw.data.read('health')</script>",
-    image: '<p>Logo</p>\n<img alt="" src="https://images.test/logo.png">',
+    image: '<p>Logo</p>\n<img alt="" src="https://images.test/logo.png">\n<script>\n\nvoid 0</script>',
     fetched: '<script>\nfetch("https://api.test/v1")</script>',
     relative: '\n\n<script src="app.js"></script>',
     fine: "<p>Fine</p>",
@@ -74,16 +74,14 @@ test("when no page shows its place nothing is waited for, and the agent later ge
 });
 
 test("the button asks the agent for a fix, with the fault as data and not in the person's words", async () => {
-  const { page, key, notices } = await stage.show({ broken: THROWS });
-  const heard = async () => {
-    const { result } = await stage.gateway.invoke("dashboard", { action: "read" }, { sessionKey: key });
-    return result.details.notices;
-  };
-  await until(async () => (await notices()).length > 0);
-  assert.equal((await heard()).length, 1);
+  const { page, key } = await stage.show({ first: "<p>First</p>" });
+  await widgetFrame(page, "first");
+  // The agent hears of it here, and may have forgotten by the time that it is asked.
+  await showWidget(key, "broken", THROWS);
   await button(card(page, "broken"), "Ask the agent to fix it").click();
   await button(card(page, "broken"), "Asked the agent").waitFor();
-  const [fault, prompt, ...rest] = await heard();
+  const { result } = await stage.gateway.invoke("dashboard", { action: "read" }, { sessionKey: key });
+  const [fault, prompt, ...rest] = result.details.notices;
   assert.match(fault, /^\[dashboard\].*missing is not defined.*"line":3/);
   assert.match(prompt, /^\[prompt\] "The widget broken is not working. Please fix it/);
   assert.doesNotMatch(prompt, /missing/);

@@ -7,7 +7,9 @@ import { button, setStage } from "./stage.mjs";
 const stage = setStage();
 
 /** Shows what was stored before its first script, and counts clicks. */
-const counter = (label = "Start") => `<body><script>document.write("<p>${label} " + (localStorage.count ?? 0) + "</p>")</script>
+const counter = (
+  label = "Start",
+) => `<body><script>document.write("<p>${label} " + (localStorage.count ?? 0) + "</p>")</script>
   <button onclick="localStorage.count = Number(localStorage.count ?? 0) + 1">Count</button>`;
 const count = (page, name) => button(inside(page, name), "Count").click();
 const shows = (page, name, text) => inside(page, name).getByText(text, { exact: true }).waitFor();

@@ -82,8 +82,8 @@ export async function widgetFrame(page, name) {
 }
 
 /** Resolves with the first truthy value of `probe`. */
-export async function until(probe) {
-  const deadline = Date.now() + PATIENCE_MS;
+export async function until(probe, patienceMs = PATIENCE_MS) {
+  const deadline = Date.now() + patienceMs;
   for (;;) {
     const value = await probe();
     if (value) return value;

@@ -8,8 +8,9 @@ const LIBRARIES = [
     name: "chart.js",
     script: "dist/chart.umd.min.js",
     global: "Chart",
-    // Its own greys cannot be read on a dark card.
-    setUp: 'Chart.defaults.color="#80858f";Chart.defaults.borderColor="#80858f30";',
+    // Its own greys cannot be read on a dark card. A new `borderColor` would switch off its palette.
+    setUp:
+      'Chart.defaults.color="#80858f";Chart.defaults.scale.grid.color=Chart.defaults.scale.border.color="#80858f30";',
   },
   { stem: "d3", name: "d3", script: "dist/d3.min.js", global: "d3", setUp: "" },
 ];

@@ -68,16 +68,14 @@ function Bar({ faults, onHeight, onDismiss }: Pick<Props, "faults" | "onHeight">
     <div ref={bar} class="widget-faults">
       <div class="widget-error" role="alert">
         <Icon of={CircleAlert} />
-        <div class="widget-error-body">
-          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
-          <ul tabIndex={0}>
-            {faults.list.value.map((fault) => (
-              <li key={fault.message}>{describe(fault)}</li>
-            ))}
-          </ul>
-          <AskAgent faults={faults} />
-        </div>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
+        <ul tabIndex={0}>
+          {faults.list.value.map((fault) => (
+            <li key={fault.message}>{describe(fault)}</li>
+          ))}
+        </ul>
         <IconButton icon={X} label="Dismiss the error" onClick={onDismiss} />
+        <AskAgent faults={faults} />
       </div>
     </div>
   );
@@ -85,7 +83,7 @@ function Bar({ faults, onHeight, onDismiss }: Pick<Props, "faults" | "onHeight">
 
 function AskAgent({ faults }: { faults: Faults }) {
   const state = useSignal<"asking" | "asked">();
-  if (!faults.canAsk) return null;
+  if (!faults.canAsk || faults.list.value.length === 0) return null;
   async function ask() {
     if (state.value) return;
     state.value = "asking";

@@ -7,7 +7,7 @@ import { every } from "../wire/live";
 import type { Fault } from "../wire/types";
 import { Faults } from "./faults";
 import { watchFeed } from "./feeds";
-import { noteHung, reloadsInLoop } from "./recovery";
+import { noteHung, reloadsInLoop, type Turn } from "./recovery";
 import { type Asker, answer } from "./requests";
 import { StorageLink } from "./storage";
 
@@ -43,7 +43,7 @@ export class Link {
   #ports: readonly MessagePort[] = [];
   #subscriptions = new Map<number, () => void>();
   #storage = new StorageLink((message) => this.#send(message));
-  #busySince: number | undefined;
+  #turn: Turn | undefined;
   #forgetHang: (() => void) | undefined;
   #unanswered = 0;
   #requests = 0;
@@ -153,7 +153,7 @@ export class Link {
   #hang() {
     this.trouble.value = "hung";
     this.#forgetHang = noteHung({
-      busySince: this.#busySince,
+      turn: this.#turn,
       blame: () => this.#stop({ kind: "hung", message: "Its script got stuck or crashed, so it was stopped." }),
       drop: () => {
         this.#close();
@@ -203,7 +203,7 @@ export class Link {
         );
         break;
       case "busy":
-        this.#busySince = message.since;
+        this.#turn = message.since ? { since: message.since, heardAt: performance.now() } : undefined;
         break;
       case "settled":
         this.faults.settle();

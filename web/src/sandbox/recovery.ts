@@ -7,9 +7,15 @@ const PROCESS_EXIT_MS = 1500;
 /** Long enough for every frame of the process to have been found hung. */
 const GATHERING_MS = 1500;
 
+/** The widgets' clock counts whole milliseconds, so the page's own breaks a tie. */
+export interface Turn {
+  since: number;
+  heardAt: number;
+}
+
 interface Stuck {
   /** When its document took the process's one thread, if it has not let go. */
-  busySince: number | undefined;
+  turn: Turn | undefined;
   /** Takes the frame away for good, as the one at fault. */
   blame(): void;
   drop(): void;
@@ -29,8 +35,9 @@ export function noteHung(frame: Stuck) {
 
 /** The last to take the thread still has it. If none says so, the person decides. */
 function stopCulprit() {
-  const [culprit] = [...stuck].sort((a, b) => (b.busySince ?? 0) - (a.busySince ?? 0));
-  if (!culprit?.busySince) return;
+  const busy = [...stuck].flatMap((frame) => (frame.turn ? { frame, ...frame.turn } : []));
+  const culprit = busy.sort((a, b) => b.since - a.since || b.heardAt - a.heardAt)[0]?.frame;
+  if (!culprit) return;
   stuck.delete(culprit);
   culprit.blame();
   restartHung();

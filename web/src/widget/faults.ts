@@ -56,7 +56,9 @@ addEventListener("securitypolicyviolation", ({ blockedURI: url, effectiveDirecti
   const isDeclarable = host && host !== origin && /^(script|style|font|img|media|connect)/.test(effectiveDirective);
   const remedy = isDeclarable ? `Declaring ${host} in netOrigins would allow it.` : "No declaration allows it.";
   const what = isAddress ? url.slice(0, 200) : `${url}: content (${effectiveDirective})`;
-  const line = (sourceFile.includes(pathname) && lineNumber) || undefined;
+  // For markup, a browser gives the line that its parser has reached. The gateway finds the right one.
+  const isCall = effectiveDirective === "connect-src" || !isAddress;
+  const line = (isCall && sourceFile.includes(pathname) && lineNumber) || undefined;
   report({
     kind: "blocked",
     message: `Blocked from loading ${what}. ${remedy}`,

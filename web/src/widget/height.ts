@@ -10,6 +10,8 @@ export function reportHeight(report: (height: number) => void) {
   let own = 0;
   /** How many changes in a row came together with one of the frame's. */
   let echoes = 0;
+  /** How far the content reached past the frame when it last followed it. */
+  let overhang = Number.NaN;
   let scheduled = false;
 
   function measure() {
@@ -20,8 +22,9 @@ export function reportHeight(report: (height: number) => void) {
     const now = { content, width: window.innerWidth, height: window.innerHeight };
     const grew = content - last.content;
     const frameGrew = last.height && now.height - last.height;
-    const inStep = frameGrew !== 0 && math.abs(grew - frameGrew) <= 1;
     const sameWidth = now.width === last.width;
+    const followsAgain = !sameWidth && content - now.height === overhang;
+    const inStep = frameGrew !== 0 && (followsAgain || math.abs(grew - frameGrew) <= 1);
     last = now;
     if (grew === 0 && frameGrew === 0) return;
 
@@ -29,6 +32,7 @@ export function reportHeight(report: (height: number) => void) {
     if (echoes === 0) own = content;
     // A first echo may be chance: content that arrived just as the frame changed. Asking for its height finds out.
     const certain = echoes > 1 || (inStep && (!sameWidth || content === now.height));
+    if (certain && inStep) overhang = content - now.height;
     report(certain ? own : content);
   }
 

@@ -18,11 +18,10 @@ let stride = 1;
 let untilLook = 1;
 
 function takeTurn() {
-  if (hasTurn) return;
-  hasTurn = true;
   lastLook = now();
   send({ type: "busy", since: lastLook });
-  endTurnSoon();
+  if (!hasTurn) endTurnSoon();
+  hasTurn = true;
 }
 
 turnEnd.port1.onmessage = () => {
@@ -36,7 +35,7 @@ turnEnd.port1.onmessage = () => {
 function onLoop(line: number) {
   if (--untilLook > 0) return;
   if (looped < LONGEST_LOOP_MS) {
-    takeTurn();
+    if (!hasTurn) takeTurn();
     const gap = now() - lastLook;
     lastLook += gap;
     looped += Math.min(gap, LONGEST_GAP_MS);

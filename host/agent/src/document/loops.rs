@@ -27,8 +27,8 @@ static FOUND: LazyLock<Mutex<LruCache<[u8; 32], Vec<Loop>>>> =
     LazyLock::new(|| Mutex::new(LruCache::new(DOCUMENTS_REMEMBERED)));
 
 pub(super) async fn guards(html: &str) -> Vec<Splice> {
-    // It needs no closing brace, and has no space or quote that could end an attribute.
-    let guard = |(at, line): Loop| (at..at, format!("if(globalThis.__pegboardLoop?.({line}));else/**/"));
+    // It needs no closing brace, and has comments for spaces, which could end an attribute.
+    let guard = |(at, line): Loop| (at..at, format!("/**/if(globalThis.__pegboardLoop?.({line}));else/**/"));
     loops(html).await.into_iter().map(guard).collect()
 }
 
