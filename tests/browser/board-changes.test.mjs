@@ -129,11 +129,9 @@ test("switching a plugin off says what it affects, and only an administrator is 
   await page.goBack();
 
   const { token } = await stage.gateway.call("tokens.create", { name: "reader", scopes: ["operator.read"] });
-  const link = await stage.gateway.cli(["dashboard", "--no-open", "--session", key], {
-    env: { PEGBOARD_TOKEN: token },
-  });
+  const { code } = await (await stage.gateway.connect({ token })).call("auth.link.create");
   const reader = await blankPage(stage.browser);
-  await reader.goto(link.stdout.trim());
+  await reader.goto(`${stage.gateway.origin}/s/${encodeURIComponent(key)}#code=${code}`);
   await card(reader, "one").getByText("An administrator can change that.").waitFor();
   assert.equal(await card(reader, "one").getByRole("button").count(), 1, "a reader has only the menu");
 

@@ -156,6 +156,7 @@ test("a finger moves and resizes widgets at 390 px, which keeps their saved widt
   assert.equal((await saved("b")).sizeW, 3);
   await swipe("Move b", -216);
   await until(async () => (await saved("b")).position === 0);
+  await page.getByText("Moved “b”").waitFor();
   await button(page, "Undo").tap();
   await until(async () => (await saved("b")).position === 1);
 });
@@ -212,13 +213,11 @@ test("a lone full-width widget fills the focused dashboard, with its controls in
 
 test("reports fit their content, no hole stays between widgets, and no title covers content", async () => {
   const rows = Array.from({ length: 16 }, (_, index) => [`Row ${index}`]);
-  const { page } = await stage.show({
+  const { page, put } = await stage.show({
     short: report({ type: "text", text: "Short" }),
     long: report({ type: "table", columns: ["Rows"], rows }),
     wide: { ...report({ type: "text", text: "Wide" }), placement: { size: "full" } },
-    bare: { html: "bare", presentation: "frameless" },
   });
-  await widgetFrame(page, "bare");
   await until(() =>
     card(page, "long")
       .locator(".native")
@@ -228,6 +227,8 @@ test("reports fit their content, no hole stays between widgets, and no title cov
   assert.ok(wide.height < 120 && long.height > 500);
   assert.deepEqual([wide.y - short.y - short.height, wide.y - long.y - long.height], [16, 16]);
 
+  await put("bare", { html: "bare", presentation: "frameless" });
+  await widgetFrame(page, "bare");
   await card(page, "bare").hover();
   const [title, content] = await Promise.all(
     ["header", "iframe"].map((part) => card(page, "bare").locator(part).boundingBox()),

@@ -66,9 +66,11 @@ export function Gate({ board, widget }: WidgetProps) {
     const text = `${whose} browser will load ${view.url}. You are asked once for each site in a session.`;
     return (
       <Placeholder icon={Globe} tone="accent" title={`Show ${new URL(origin).host}?`} text={text}>
-        <Button class="primary" onClick={() => change(call("board.origin.accept", { sessionKey, origin }))}>
-          Show website
-        </Button>
+        {mayApprove.value && (
+          <Button class="primary" onClick={() => change(call("board.origin.accept", { sessionKey, origin }))}>
+            Show website
+          </Button>
+        )}
       </Placeholder>
     );
   }

@@ -24,6 +24,9 @@ export function Grid({ board }: { board: BoardStore }) {
   const arranger = useMemo(() => new Arranger(board), [board]);
   const lastPlaces = useRef(new Map<string, Placed>());
 
+  const lastWidth = useRef(0);
+  lastWidth.current = width || lastWidth.current;
+
   const stacked = width < NARROWEST_GRID;
   const widgets = board.widgets.value;
   const shown = width === 0 ? [] : widgets.filter(({ tabId }) => tabId === board.tab.value?.tabId);
@@ -51,7 +54,7 @@ export function Grid({ board }: { board: BoardStore }) {
       class="grid"
       data-arranging={held !== undefined}
       data-single={lone !== undefined}
-      style={{ "--bottom": `${bottomOf(placed)}px`, "--gap": `${GAP}px` }}
+      style={{ "--height": `${Math.max(0, bottomOf(placed) - GAP)}px` }}
     >
       {slots.map((name) => {
         const widget = widgets.find((widget) => widget.name === name);
@@ -66,8 +69,7 @@ export function Grid({ board }: { board: BoardStore }) {
             data-held={at !== undefined}
             inert={!shown.includes(widget)}
             style={{
-              ...cellStyle(box),
-              translate: at && `${at[0]}px ${at[1]}px`,
+              ...cellStyle(box, lastWidth.current, at),
               "reading-order": box.y * COLUMNS + box.x,
             }}
           >
@@ -75,9 +77,14 @@ export function Grid({ board }: { board: BoardStore }) {
           </div>
         );
       })}
-      {landing && <div class="cell landing" style={cellStyle(landing)} />}
+      {landing && <div class="cell landing" style={cellStyle(landing, width)} />}
     </div>
   );
 }
 
-const cellStyle = ({ x, y, w, h }: Placed) => ({ "--x": x, "--y": `${y}px`, "--w": w, "--h": `${h}px` });
+/** On whole pixels, or the text of a frame blurs. */
+function cellStyle({ x, y, w, h }: Placed, width: number, at?: [number, number]) {
+  const edge = (column: number) => Math.round((column * (width + GAP)) / COLUMNS);
+  const [left, top] = at ?? [edge(x), y];
+  return { width: `${edge(w) - GAP}px`, "--height": `${h - GAP}px`, translate: `${left}px ${top}px` };
+}

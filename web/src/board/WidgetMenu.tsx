@@ -1,4 +1,15 @@
-import { ArrowUpRight, Code, CopyPlus, CornerUpRight, KeyRound, Pencil, RotateCw, ShieldOff, Trash2 } from "lucide";
+import {
+  ArrowUpRight,
+  Code,
+  CopyPlus,
+  CornerUpRight,
+  KeyRound,
+  Pencil,
+  RotateCw,
+  ShieldCheck,
+  ShieldOff,
+  Trash2,
+} from "lucide";
 import { askName } from "../ui/Dialog";
 import { MenuItem } from "../ui/Menu";
 import { attempt, toast } from "../ui/toast";
@@ -113,9 +124,11 @@ function Placement({ board, widget }: WidgetProps) {
 }
 
 function Grants({ board: { sessionKey }, widget }: WidgetProps) {
-  const { name, grantState, asks = [], acceptedOrigin } = widget;
-  const rights = [...(grantState === "granted" ? asks : []), ...(acceptedOrigin ? [`Load ${acceptedOrigin}`] : [])];
+  const { name, revision, instanceId, grantState, revoked, asks = [], acceptedOrigin } = widget;
+  const isListed = grantState === "granted" || revoked;
+  const rights = [...(isListed ? asks : []), ...(acceptedOrigin && !revoked ? [`Load ${acceptedOrigin}`] : [])];
   if (rights.length === 0) return null;
+  const allow = () => call("board.widget.grant", { sessionKey, name, revision, instanceId, decision: "granted" });
   const revoke = async () => {
     await call("board.widget.revoke", { sessionKey, name });
     toast(`Revoked the access of ${quotedTitle(widget)}`);
@@ -123,13 +136,18 @@ function Grants({ board: { sessionKey }, widget }: WidgetProps) {
   return (
     <>
       <hr />
-      <p class="menu-heading">Allowed to</p>
+      <p class="menu-heading">{revoked ? "No longer allowed to" : "Allowed to"}</p>
       {rights.map((right) => (
         <MenuItem key={right} icon={KeyRound}>
           {right.replaceAll("`", "")}
         </MenuItem>
       ))}
-      {mayApprove.value && (
+      {mayApprove.value && revoked && (
+        <MenuItem icon={ShieldCheck} onSelect={() => attempt(allow())}>
+          Allow again
+        </MenuItem>
+      )}
+      {mayApprove.value && !revoked && (
         <MenuItem
           icon={ShieldOff}
           detail={acceptedOrigin && "Every widget that loads this site here asks again."}

@@ -1,11 +1,9 @@
 // The board's dialogs, which load when one is first wanted.
 import "./dialogs.css";
-import { Copy } from "lucide";
-import { Button } from "../ui/Button";
+import { CopyButton } from "../ui/CopyButton";
 import { ask, showDialog } from "../ui/Dialog";
 import { Source } from "../ui/Diff";
 import { Field } from "../ui/Form";
-import { attempt, toast } from "../ui/toast";
 import { call, hello } from "../wire/connection";
 import type { Widget } from "../wire/types";
 import { titleOf } from "./store";
@@ -13,7 +11,6 @@ import { announce } from "./undo";
 
 export async function showSource(sessionKey: string, widget: Widget) {
   const { source } = await call("board.widget.source", { sessionKey, name: widget.name });
-  const copy = async () => navigator.clipboard.writeText(source).then(() => toast("Copied."));
   showDialog(`Source of “${titleOf(widget)}”`, () => (
     <div class="source-dialog stack">
       <Source text={source} />
@@ -21,11 +18,7 @@ export async function showSource(sessionKey: string, widget: Widget) {
         <p class="grow muted">
           <code>{widget.name}</code> {widget.kindLabel ?? widget.pluginKind ?? "HTML"}, revision {widget.revision}
         </p>
-        {isSecureContext && (
-          <Button icon={Copy} onClick={() => attempt(copy())}>
-            Copy
-          </Button>
-        )}
+        <CopyButton label="Copy the source" text={source} />
       </div>
     </div>
   ));

@@ -2,6 +2,7 @@ import { Switch } from "../ui/Button";
 import { ask } from "../ui/Dialog";
 import type { Tone } from "../ui/Icon";
 import { attempt } from "../ui/toast";
+import { counted } from "../ui/words";
 import { call } from "../wire/connection";
 import type { Plugin, PluginState } from "../wire/types";
 
@@ -15,8 +16,6 @@ const STATES: Record<PluginState, [label: string, tone?: Tone]> = {
 
 export const setEnabled = ({ id }: Plugin, enabled: boolean) =>
   attempt(call("plugins.setEnabled", { pluginId: id, enabled }));
-
-const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 async function switchOff({ id: pluginId, name }: Plugin) {
   const onSubmit = () => call("plugins.setEnabled", { pluginId, enabled: false });

@@ -41,7 +41,8 @@ function Table({ columns, rows }: { columns: string[]; rows: string[][] }) {
     column > 0 && rows.length > 0 && rows.every((row) => FIGURE.test(row[column] || "0")) ? "figure" : undefined,
   );
   return (
-    <div class="report-table">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it may scroll, so the keyboard must reach it
+    <div class="report-table" tabIndex={0}>
       <table>
         <thead>
           <tr>
