@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createServer } from "node:https";
 import { test } from "node:test";
 import { board, card, inside, openBoard, until } from "../support/browser.mjs";
-import { button, connectAgent, listen, selfSigned, setStage } from "./stage.mjs";
+import { answerDialog, button, connectAgent, listen, selfSigned, setStage } from "./stage.mjs";
 
 const stage = setStage();
 
@@ -79,15 +79,15 @@ test("an agent builds a board over MCP that outlasts a restart and a plugin's ab
   });
 
   await t.test("the agent steers the view", async () => {
-    const sidebar = page.getByRole("navigation");
+    const chat = page.getByRole("region", { name: "Chat", exact: true });
     await use("dashboard", { action: "tab_create", tabId: "later", title: "Later" });
     await use("dashboard", { action: "focus_tab", tabId: "later" });
     await page.getByRole("tab", { name: "Later", selected: true }).waitFor();
     await use("dashboard", { action: "focus_tab", tabId: "main" });
     await use("dashboard", { action: "set_presentation", presentation: "expanded" });
-    await sidebar.waitFor({ state: "hidden" });
+    await chat.waitFor({ state: "hidden" });
     await use("dashboard", { action: "set_presentation", presentation: "split" });
-    await sidebar.waitFor();
+    await chat.waitFor();
   });
 
   await t.test("a restart shows as stale, and then loses nothing", async () => {
@@ -111,19 +111,16 @@ test("an agent builds a board over MCP that outlasts a restart and a plugin's ab
   });
 
   await t.test("switching Canvas off and on takes the form and its kind away and back", async () => {
-    const toggle = async () => {
-      await page.getByRole("switch", { name: "Canvas" }).click();
-      await page.goBack();
-    };
     assert.ok((await kinds()).includes("a2ui"));
     await page.getByRole("link", { name: "Plugins", exact: true }).click();
-    await toggle();
+    await page.getByRole("switch", { name: "Canvas" }).click();
+    await answerDialog(page, "Switch off");
+    await page.goBack();
     await card(page, "form").getByText("The Canvas plugin is switched off").waitFor();
     assert.equal(await card(page, "form").locator("iframe").count(), 0);
     assert.deepEqual(await kinds(), ["html"]);
 
-    await card(page, "form").getByRole("link", { name: "Open Plugins" }).click();
-    await toggle();
+    await button(card(page, "form"), "Enable").click();
     await seeEverything(page);
     await until(async () => (await kinds()).includes("a2ui"));
   });

@@ -48,10 +48,9 @@ suite("opening a task", () => {
 
     // Neither saving a default nor being given one is a personal override.
     await stage.gateway.call("sessions.patch", { key, boardPresentation: null });
-    for (const page of [author, viewer]) {
-      await page.reload();
-      await shows(page, "[dashboard] | chat");
-    }
+    await Promise.all([author.reload(), viewer.reload()]);
+    await shows(author, "[dashboard] | chat");
+    await shows(viewer, "[chat] | dashboard");
   });
 
   test("a personal choice outranks the default, until the shared view is chosen again", async (t) => {

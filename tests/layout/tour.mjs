@@ -39,7 +39,7 @@ async function furnish(stage, label) {
   await stage.run(key, "What is on the board?");
   const payload = { kind: "agentTurn", message: "Refresh the figures" };
   await gateway.call("cron.add", { name: label, schedule: { kind: "every", everyMs: 3_600_000 }, payload });
-  await gateway.call("tokens.create", { name: label, scopes: ["operator.read"] });
+  await gateway.call("tokens.create", { name: label.replace(" ", "-"), scopes: ["operator.read"] });
   return key;
 }
 

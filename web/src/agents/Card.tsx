@@ -9,7 +9,8 @@ import { RunBadge } from "../sessions/RunStatus";
 import { IconButton } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { attempt } from "../ui/toast";
-import { counted, tokens } from "../usage/money";
+import { counted } from "../ui/words";
+import { tokens } from "../usage/money";
 import type { AgentCard, PlanStep } from "../wire/types";
 import { canRunAgain, runAgain, steer, stop } from "./actions";
 

@@ -30,9 +30,9 @@ export function Sidebar() {
         >
           <Icon of={Search} />
           <span class="grow">Find anything</span>
-          <kbd class="wide-only" aria-hidden="true">
-            {PALETTE_KEYS}
-          </kbd>
+          <span class="wide-only" aria-hidden="true">
+            <kbd>{PALETTE_KEYS}</kbd>
+          </span>
         </button>
         <PageLinks place="top" />
       </div>

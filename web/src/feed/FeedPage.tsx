@@ -16,7 +16,7 @@ import { ask, askName } from "../ui/Dialog";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Problem } from "../ui/Problem";
 import { toast } from "../ui/toast";
-import { counted } from "../usage/money";
+import { counted } from "../ui/words";
 import { call, on } from "../wire/connection";
 import type { EventCounts, Session } from "../wire/types";
 import { useCounts } from "./counts";

@@ -9,12 +9,11 @@ import { RunDot } from "../sessions/RunStatus";
 import { Button, IconButton } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { Time } from "../ui/Time";
+import { counted } from "../ui/words";
 import { reconnectNow, status } from "../wire/connection";
 import type { BoardOrder, BoardSummary } from "../wire/types";
 import { followListing, listing, narrow, PAGE, query } from "./listing";
 import { Miniature } from "./Miniature";
-
-const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 export function GalleryPage() {
   const scroller = useRef<HTMLDivElement>(null);

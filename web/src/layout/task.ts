@@ -13,7 +13,6 @@ import {
   closePanel,
   DASHBOARD,
   expandInPlace,
-  isVisible,
   present,
   presentationOf,
   reveal,
@@ -76,29 +75,32 @@ export class Task {
 
   /** Begins a visit. The person's own choice, or else the shared default, says how the Dashboard shows. */
   open(request: DashboardRequest | undefined) {
+    const memory = recall(this.sessionKey);
+    const arranged = memory.layout && (this.#own.peek() ?? memory.layout);
     const shared = sharedDefaultOf(this.session);
-    const wanted = recall(this.sessionKey).override ?? (shared || request ? this.#sharedPresentation : undefined);
-    const isNewDefault = shared !== undefined && shared !== this.#seenDefault;
+    const isNewDefault = shared !== undefined && (!arranged || shared !== this.#seenDefault);
     this.#seenDefault = shared;
-    let layout = this.#own.peek() ?? unarranged(this.sessionKey);
-    const isAskedFor = shared !== undefined || wanted === "expanded";
-    if (wanted && isAskedFor && (isNewDefault || wanted !== presentationOf(layout))) layout = present(layout, wanted);
+    // A session that opens on its chat may still have a presentation, for links to its Dashboard.
+    const isLinkedToExpanded = request && this.#sharedPresentation === "expanded";
+    const wanted = memory.override ?? shared ?? (isLinkedToExpanded ? "expanded" : undefined);
+
+    let layout = arranged ?? unarranged(this.sessionKey);
+    if (wanted && (isNewDefault || wanted !== presentationOf(layout))) layout = present(layout, wanted);
+    if (!arranged && this.session?.hasBoard) layout = reveal(layout, DASHBOARD);
+    const shown = request === "shown" ? reveal(layout, DASHBOARD) : layout;
+    if (request === "shown") dropRequest(this.sessionKey);
     batch(() => {
-      this.#own.value = layout;
       this.#isLinked.value = request === "expanded";
-      this.offerBoard();
-      if (request === "shown") dropRequest(this.sessionKey);
-      if (request === "shown" && !isVisible(this.#own.peek() ?? layout, DASHBOARD))
-        this.#keep(reveal(layout, DASHBOARD));
-      else if (isNewDefault && recall(this.sessionKey).layout) this.#keep(layout);
+      if (shown !== layout || (arranged && isNewDefault)) this.#keep(shown);
+      else this.#own.value = shown;
     });
   }
 
-  /** Opens the panel on a board that exists, unless someone has arranged the task. */
+  /** Opens the panel on a board that has just been created, unless someone has arranged the task. */
   offerBoard() {
     const layout = this.#own.peek();
-    if (layout && this.session?.hasBoard && !recall(this.sessionKey).layout)
-      this.#own.value = reveal(layout, DASHBOARD);
+    if (!layout || !this.session?.hasBoard || recall(this.sessionKey).layout) return;
+    this.#own.value = reveal(layout, DASHBOARD);
   }
 
   /** A change that the person makes. Entering or leaving the full Dashboard is their own choice from then on. */

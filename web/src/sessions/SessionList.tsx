@@ -5,6 +5,7 @@ import { isShowing, Link, sessionPath } from "../app/router";
 import { Button, IconButton } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { Problem } from "../ui/Problem";
+import { mayEdit } from "../wire/rights";
 import type { Session } from "../wire/types";
 import { nameOf } from "./actions";
 import { Directory } from "./directory";
@@ -81,7 +82,7 @@ function Row({ session }: { session: Session }) {
         {session.source && <span class="badge">{session.source}</span>}
         <RunDot session={session} />
       </Link>
-      <SessionMenu session={session} label={`Options for session ${name}`} />
+      {mayEdit.value && <SessionMenu session={session} label={`Options for session ${name}`} />}
     </li>
   );
 }

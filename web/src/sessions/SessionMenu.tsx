@@ -1,6 +1,7 @@
 import { Archive, ArchiveRestore, Pencil, Pin, PinOff, RotateCcw, Trash2 } from "lucide";
 import type { ComponentChildren } from "preact";
 import { Menu, MenuItem } from "../ui/Menu";
+import { isAdmin, mayEdit } from "../wire/rights";
 import type { Session } from "../wire/types";
 import { deleteSession, patchSession, renameSession, resetSession } from "./actions";
 
@@ -15,18 +16,21 @@ interface Props {
 
 export function SessionMenu({ session, label, first, children }: Props) {
   const { pinned, archived, isMain } = session;
+  const mayRemove = mayEdit.value && !isMain;
   return (
     <Menu label={label}>
       {first}
-      <MenuItem icon={Pencil} onSelect={() => renameSession(session)}>
-        Rename
-      </MenuItem>
-      {!archived && (
+      {mayEdit.value && (
+        <MenuItem icon={Pencil} onSelect={() => renameSession(session)}>
+          Rename
+        </MenuItem>
+      )}
+      {mayEdit.value && !archived && (
         <MenuItem icon={pinned ? PinOff : Pin} onSelect={() => patchSession(session, { pinned: !pinned })}>
           {pinned ? "Unpin" : "Pin"}
         </MenuItem>
       )}
-      {!isMain && (
+      {mayRemove && (
         <MenuItem
           icon={archived ? ArchiveRestore : Archive}
           onSelect={() => patchSession(session, { archived: !archived })}
@@ -35,11 +39,13 @@ export function SessionMenu({ session, label, first, children }: Props) {
         </MenuItem>
       )}
       {children}
-      <hr />
-      <MenuItem icon={RotateCcw} onSelect={() => resetSession(session)}>
-        Reset
-      </MenuItem>
-      {!isMain && (
+      {(isAdmin.value || mayRemove) && <hr />}
+      {isAdmin.value && (
+        <MenuItem icon={RotateCcw} onSelect={() => resetSession(session)}>
+          Reset
+        </MenuItem>
+      )}
+      {mayRemove && (
         <MenuItem icon={Trash2} danger onSelect={() => deleteSession(session)}>
           Delete
         </MenuItem>

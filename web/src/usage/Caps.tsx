@@ -1,6 +1,7 @@
+import { counted } from "../ui/words";
 import type { CapStatus, UsageStatus } from "../wire/types";
 import { Meter } from "./Breakdown";
-import { counted, dollars } from "./money";
+import { dollars } from "./money";
 
 const NEARLY = 0.8;
 

@@ -9,12 +9,13 @@ import { nameOf } from "../sessions/actions";
 import { Segmented } from "../ui/Button";
 import { Problem } from "../ui/Problem";
 import { Stats } from "../ui/Stats";
+import { counted } from "../ui/words";
 import { call, on } from "../wire/connection";
 import { every, useLive } from "../wire/live";
 import type { CostReport, SessionsUsage, UsageStatus } from "../wire/types";
 import { Breakdown, type Measure, measured, type Row } from "./Breakdown";
 import { Caps } from "./Caps";
-import { cost, counted, type Figures, tokens } from "./money";
+import { cost, type Figures, tokens } from "./money";
 
 const RANGES = ["7 days", "30 days", "90 days"] as const;
 const SESSIONS_SHOWN = 12;

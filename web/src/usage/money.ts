@@ -6,7 +6,6 @@ export type Figures = Pick<UsageTotals, "calls" | "totalTokens" | "totalCostNano
 const NANOS = 1e9;
 
 export const tokens = new Intl.NumberFormat(undefined, { notation: "compact", maximumSignificantDigits: 3 }).format;
-export const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Cents, unless the whole is so small that they would hide it. */
 const digitsFor = (nanos: number) => (nanos === 0 || nanos >= NANOS / 10 ? 2 : 4);
