@@ -30,7 +30,7 @@ test("a widget runs only once it is allowed, and a rejected one says why", async
   await put("yes", { ...asking, html: `${html}<p>changed</p>` });
   await button(card(page, "yes"), "Allow").waitFor();
   await stage.gateway.call("sessions.patch", { key, permissionMode: "workspace" });
-  await put("reviewed", asking);
+  await put("reviewed", { ...asking, html: `${html}<p>not yet refused by anyone</p>` });
   await card(page, "reviewed")
     .getByText((await saved("reviewed")).grantReason)
     .waitFor();

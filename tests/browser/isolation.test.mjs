@@ -63,10 +63,13 @@ test("a website keeps its scripts, forms and storage, but gets no bridge, ticket
   const page = await openBoard(profile, stage.gateway, key);
   const put = { action: "widget_put", name: "site", pluginKind: "session:website", props: { url }, size: "full" };
   await stage.gateway.invoke("dashboard", put, { sessionKey: key });
-  assert.equal(await card(page, "site").getByRole("link", { name: "Open website" }).getAttribute("href"), url);
+  await button(card(page, "site"), "Show website").waitFor();
   assert.deepEqual(requests, []);
 
   await button(card(page, "site"), "Show website").click();
+  await button(page, "Task options").click();
+  await page.getByRole("menu").getByText("Open website").waitFor();
+  await page.keyboard.press("Escape");
   const site = inside(page, "site").locator("iframe").contentFrame();
   await site.getByText("visit 1, bridge undefined").waitFor();
   await site.getByLabel("Note").fill("hello");
