@@ -6,6 +6,7 @@ import { useLayoutEffect, useMemo } from "preact/hooks";
 import { Approvals, useOwnApprovals } from "../approvals/Approvals";
 import { taskOf } from "../layout/task";
 import type { ViewProps } from "../layout/views";
+import { useViewing } from "../sandbox/viewing";
 import { Button } from "../ui/Button";
 import { lazy } from "../ui/lazy";
 import { Problem } from "../ui/Problem";
@@ -30,6 +31,7 @@ export function Chat({ sessionKey, shown }: ViewProps) {
   const { scroller, isFollowing, toEnd, keepPlace } = useFollowing();
   const isDropTarget = useSignal(false);
   useOwnApprovals(sessionKey, shown);
+  useViewing(shown, sessionKey);
 
   const session = conversation.session.value;
   const isReady = isAgentReady(sessionKey);
