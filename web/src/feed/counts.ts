@@ -4,7 +4,7 @@ import { Live } from "../wire/live";
 import type { CountSessions } from "../wire/types";
 
 /** However busy the agents are, counts are read no more often than this. */
-const REST_MS = 500;
+const REST_MS = 1000;
 
 /** Sessions with their counts, kept current while `shown`. */
 export function useCounts({ key, limit }: CountSessions, shown = true) {

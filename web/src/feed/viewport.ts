@@ -5,8 +5,8 @@ import type { FeedEvent } from "../wire/types";
 import type { Feed } from "./feed";
 
 const GUESSED_HEIGHT = 40;
-/** Rows this far outside the screen are drawn too. */
-const MARGIN = 300;
+/** Rows this far outside the screen are drawn too, once the reader has scrolled. */
+const MARGIN = 200;
 /** The next page is read when the window's end is this near. */
 const READ_AHEAD = 1500;
 const AT_END = 8;
@@ -38,7 +38,7 @@ export class Viewport {
       this.#heights = new Map(events.map(({ id }) => [id, this.#heights.get(id) ?? GUESSED_HEIGHT]));
       this.#addUp();
     }
-    this.#drawn = this.#near(MARGIN);
+    this.#drawn = this.#near(this.#margin());
     const { from, to } = this.#drawn;
     return { from, to, above: this.#topOf(from), below: this.#topOf(events.length) - this.#topOf(to) };
   }
@@ -86,7 +86,7 @@ export class Viewport {
   }
 
   #keepUp() {
-    const { from, to } = this.#near(MARGIN / 2);
+    const { from, to } = this.#near(this.#margin() / 2);
     if (from < this.#drawn.from || to > this.#drawn.to) this.revision.value++;
     const ahead = this.#near(READ_AHEAD);
     if (ahead.from === 0) this.#feed.approach("older");
@@ -104,6 +104,10 @@ export class Viewport {
     // If its row has been deleted, the next takes its place.
     const index = this.#events.findIndex(({ id }) => id >= this.#anchor.id);
     return this.#topOf(index < 0 ? this.#events.length : index) + this.#anchor.past;
+  }
+
+  #margin() {
+    return this.#feed.isFollowing.peek() ? 0 : MARGIN;
   }
 
   #screen() {

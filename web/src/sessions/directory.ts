@@ -5,6 +5,8 @@ import { Live } from "../wire/live";
 import type { Session, SessionChanged } from "../wire/types";
 
 const PAGE = 50;
+/** Busy agents change their rows many times a second. After one change the list gathers the next for this long. */
+const REST_MS = 250;
 
 interface Listing {
   sessions: Session[];
@@ -19,9 +21,11 @@ export class Directory {
   #wanted = PAGE;
   /** Set while only the next page is missing. */
   #kept: Session[] | undefined;
+  /** Set while the list rests. */
+  #gathered: SessionChanged[] | undefined;
 
   follow() {
-    return this.listing.follow(on("sessions.changed", (change) => this.#apply(change)));
+    return this.listing.follow(on("sessions.changed", (change) => this.#hear([change])));
   }
 
   narrow(change: Partial<typeof this.filter.value>) {
@@ -53,6 +57,17 @@ export class Directory {
       offset += page.count;
       if (!page.hasMore || offset >= this.#wanted) return { sessions: [...rows.values()], hasMore: page.hasMore };
     }
+  }
+
+  #hear(changes: SessionChanged[]) {
+    if (this.#gathered) return void this.#gathered.push(...changes);
+    for (const change of changes) this.#apply(change);
+    this.#gathered = [];
+    setTimeout(() => {
+      const gathered = this.#gathered;
+      this.#gathered = undefined;
+      if (gathered?.length) this.#hear(gathered);
+    }, REST_MS);
   }
 
   #apply({ sessionKey, session }: SessionChanged) {
