@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import { until } from "../support/browser.mjs";
+import { answer } from "../support/waiting.mjs";
 import { examples } from "./support.mjs";
 
 const LANGUAGES = {
@@ -92,6 +93,11 @@ export function reference(author, lang) {
     const shown = { title: "Chart", widget_code: "<p>chart</p>", presentation: { target: "notes_log" } };
     assert.equal((await gateway.invoke("show_widget", shown, { sessionKey })).ok, true);
     assert.match(await author.run("pegboard plugin logs notes"), /shown: Chart/);
+
+    const guarded = await gateway.session("guarded");
+    const archiving = gateway.invoke("archive_notes", { pageName: "home" }, { sessionKey: guarded });
+    const [{ deed }] = await Promise.all([answer(gateway, guarded, "rejected"), archiving]);
+    assert.equal(deed.origin, "https://archive.example");
   });
 
   test(`${lang}: a capability that was not asked for is refused with the line that would allow it`, async () => {

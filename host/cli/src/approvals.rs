@@ -109,6 +109,9 @@ fn describe_call(Approval { agent, tool, args, deed, .. }: Approval) -> String {
             });
             format!("{agent} wants to edit:{}", edits.collect::<String>())
         }
+        Some(Deed::Leave { plugin, text, .. }) => {
+            format!("{agent} wants to {text}\nThe {plugin} plugin asks. Allowing lasts for the session.")
+        }
         None => format!("{agent} wants to run {tool} with {args}"),
     }
 }

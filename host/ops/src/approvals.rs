@@ -19,7 +19,7 @@ use tokio::sync::oneshot;
 
 use crate::hub::Audience;
 use crate::inbox::no_longer_waiting;
-use crate::{Caller, Ops, ToolCall, board};
+use crate::{Caller, Ops, ToolCall, board, plans};
 
 const MAX_WAITING_IN_A_SESSION: usize = 16;
 const MAX_WAITING: usize = 128;
@@ -190,9 +190,11 @@ fn origin_of(approval: &Approval) -> Option<&str> {
 
 /// Lets through the calls that wait for an origin, once its acceptance is on disk.
 pub fn release(ops: &Ops, key: &SessionKey, origin: &str) {
-    settle(ops, Decision::Granted, |Entry { approval, .. }| {
-        approval.session_key == key.as_str() && origin_of(approval) == Some(origin)
-    });
+    grant_all(ops, |approval| approval.session_key == key.as_str() && origin_of(approval) == Some(origin));
+}
+
+pub fn grant_all(ops: &Ops, matches: impl Fn(&Approval) -> bool) {
+    settle(ops, Decision::Granted, |entry| matches(&entry.approval));
 }
 
 /// Rejects all that a deleted session asked for.
@@ -213,6 +215,9 @@ pub async fn resolve(ops: &Arc<Ops>, caller: &Caller, request: ResolveApproval) 
         Some(origin) => {
             let key = SessionKey::parse(&approval.session_key, None)?;
             board::save_acceptance(ops, caller, key, origin.into()).await?;
+        }
+        None if decision == Decision::Granted && plans::leave_of(&approval).is_some() => {
+            plans::give_leave(ops, approval).await?;
         }
         None if settle(ops, decision, |entry| entry.approval.id == id) => {}
         None => return Err(no_longer_waiting()),

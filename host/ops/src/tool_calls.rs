@@ -64,6 +64,8 @@ impl ToolCall {
     }
 
     pub async fn plugin_tool(&self, tool: &Export, args: &Value) -> Result<Value> {
+        // The plan may look at the session, so a new one is made first.
+        self.session().await?;
         let plan = self.ops.runtime.plan_tool(tool, args, &self.context()).await?;
         self.permit_plan(tool, &plan.clone().unwrap_or_default(), args).await?;
         let context = Context { plan, ..self.context() };
@@ -102,6 +104,10 @@ impl ToolCall {
     }
 
     pub(crate) fn context(&self) -> Context {
-        Context { session_key: Some(self.key.to_string()), ..self.caller.context() }
+        // A child agent's token lasts for many turns, and it acts for whoever asked for this one.
+        let turn = self.caller.own_session().and_then(|key| self.ops.engine.turn(key));
+        let admin =
+            self.caller.has(Scope::Admin) || turn.is_some_and(|turn| turn.call.caller.has(Scope::Admin));
+        Context { session_key: Some(self.key.to_string()), admin, ..self.caller.context() }
     }
 }

@@ -13,6 +13,8 @@ wire! { tagged "type", "kebab-case";
         /// With an `origin`, a yes accepts it for the rest of the session.
         Fetch { url: String, origin: Option<String> },
         Edit { edits: Vec<FileEdit> },
+        /// A yes lasts for the rest of the session. `text` completes "The agent wants to".
+        Leave { plugin: String, key: String, text: String },
     }
 }
 

@@ -38,6 +38,8 @@ optional_exports! {
         "export_actions" "::pegboard_sdk::glue::actions";
     tools "package sdk:tools; world tools { export pegboard:plugin/tools@0.1.0; }"
         "export_tools" "::pegboard_sdk::glue::tools";
+    plans "package sdk:plans; world plans { export pegboard:plugin/plans@0.1.0; }"
+        "export_plans" "::pegboard_sdk::glue::plans";
     presenters "package sdk:presenters; world presenters { export pegboard:plugin/presenters@0.1.0; }"
         "export_presenters" "::pegboard_sdk::glue::presenters";
     routes "package sdk:routes; world routes { export pegboard:plugin/routes@0.1.0; }"

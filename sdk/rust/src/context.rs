@@ -11,6 +11,12 @@ pub struct Context {
     pub caller: Option<Caller>,
     /// What the widget has been allowed to reach.
     pub granted: Reach,
+    /// The caller is an administrator, or an agent that acts for one.
+    pub admin: bool,
+    /// The viewer of a `stream` may look at the session, but not change it.
+    pub read_only: bool,
+    /// What the tool's `#[plan]` function answered for this call, all of which has been allowed.
+    pub plan: Option<crate::Plan>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

@@ -1,10 +1,13 @@
 //! A plugin's own widgets, and notices to their sessions.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::changes::Notice;
 use super::{Failure, Guest, check_key, invalid, unavailable, wit};
 use crate::limits::KIB;
+use crate::runtime::Host;
 
 const MAX_NOTICES: usize = 32;
 const MAX_PAYLOAD_BYTES: usize = 8 * KIB;
@@ -13,14 +16,23 @@ impl Guest {
     fn may_use_boards(&self) -> Result<(), Failure> {
         if self.loan.boards { Ok(()) } else { Err(self.loan.not_asked_for("boards")) }
     }
+
+    fn boards(&self) -> Result<Arc<dyn Host>, Failure> {
+        self.may_use_boards()?;
+        let host = self.loan.runtime.upgrade().and_then(|runtime| runtime.host());
+        host.ok_or_else(|| unavailable("the gateway is stopping"))
+    }
 }
 
 impl wit::boards::Host for Guest {
     async fn widgets(&mut self) -> Result<String, Failure> {
-        self.may_use_boards()?;
-        let host = self.loan.runtime.upgrade().and_then(|runtime| runtime.host());
-        let widgets = host.ok_or_else(|| unavailable("the gateway is stopping"))?.widgets(&self.loan.plugin);
+        let widgets = self.boards()?.widgets(&self.loan.plugin);
         Ok(Value::from(widgets.await.map_err(unavailable)?).to_string())
+    }
+
+    async fn session(&mut self, session_key: String) -> Result<String, Failure> {
+        let session = self.boards()?.session(&self.loan.plugin, session_key);
+        Ok(session.await.map_err(unavailable)?.to_string())
     }
 
     fn notify(&mut self, session_key: String, widget: String, payload: String) -> Result<(), Failure> {

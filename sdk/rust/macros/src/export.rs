@@ -21,12 +21,26 @@ pub enum Role {
     Event,
 }
 
-const EVENTS: &[&str] = &["timer", "widget_removed", "widget_replaced", "session_reset", "session_deleted", "tab_closed", "mcp_changed", "enabled", "disabling"];
+const EVENTS: &[&str] = &[
+    "timer",
+    "widget_removed",
+    "widget_replaced",
+    "session_reset",
+    "session_deleted",
+    "tab_closed",
+    "mcp_changed",
+    "enabled",
+    "disabling",
+];
 const EFFECTS: &[&str] = &["read", "write", "network", "exec"];
 
 /// Each attribute, with the options that it takes.
 const ROLES: &[(&str, Role, &[&str])] = &[
-    ("kind", Role::Kind, &["name", "description", "schema", "label", "effect", "wire_name", "panel", "source"]),
+    (
+        "kind",
+        Role::Kind,
+        &["name", "description", "schema", "label", "effect", "wire_name", "panel", "source"],
+    ),
     ("render", Role::Render, &["kind"]),
     ("message", Role::Message, &["kind"]),
     ("feed", Role::Feed, &["name", "description", "schema", "subject", "cache_ms", "per_widget"]),

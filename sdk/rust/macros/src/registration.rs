@@ -32,7 +32,11 @@ const PLAIN_OPTIONS: &[(&str, &str)] = &[
 
 pub fn implementation(exports: &[Export], assets: &[Expr]) -> TokenStream {
     let lists = LISTS.iter().filter_map(|(key, role)| {
-        let entries: Vec<_> = exports.iter().filter(|export| export.role == *role).map(|export| entry(export, exports)).collect();
+        let entries: Vec<_> = exports
+            .iter()
+            .filter(|export| export.role == *role)
+            .map(|export| entry(export, exports))
+            .collect();
         (!entries.is_empty()).then(|| quote!(#key: [#((#entries)),*]))
     });
     dispatch::interface(
