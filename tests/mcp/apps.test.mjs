@@ -201,7 +201,8 @@ test("declared origins load once granted, each for its own use, and all others s
     resourceDomains: [`${origins.resource}/`],
     frameDomains: [origins.frame],
   };
-  await addServers(stage.gateway, { wide: probe({ PROBE_CSP: JSON.stringify(csp) }).spec });
+  const wide = probe({ PROBE_CSP: JSON.stringify(csp) });
+  await addServers(stage.gateway, { wide: wide.spec });
   const { key, page } = await stage.open();
   await pinGuarded(stage.gateway, key, "app", { server: "wide", tool: "show" });
 
@@ -234,6 +235,18 @@ test("declared origins load once granted, each for its own use, and all others s
     "resource/script",
     "resource/style",
   ]);
+
+  // A page that it may frame can also take its place, but not its grant.
+  const app = await probeIn(page);
+  await app.evaluate(`location.href = "${origins.frame}/elsewhere"`);
+  await app.waitForURL(/elsewhere/);
+  await app.evaluate(
+    'parent.postMessage({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "for_apps" } }, "*")',
+  );
+  const wrapper = await widgetFrame(page, "app");
+  const callPlain = 'openclaw.plugin.send({ method: "tools/call", params: { name: "plain" } })';
+  await wrapper.evaluate(`${callPlain}.then(() => ${callPlain})`);
+  assert.deepEqual(wide.noted("called"), ["show", "plain", "plain"]);
 });
 
 test("servers are pasted, watched and removed on their page", async () => {

@@ -125,11 +125,9 @@ impl Runtime {
             .await?;
         for (Name(name), spec) in added {
             let server = Server::new(name.clone(), spec, false, self.this.clone());
-            self.servers()?.insert(name, server.clone()).inspect(|replaced| replaced.stop());
+            self.servers()?.insert(name, server.clone()).inspect(|replaced| replaced.stop_for_good());
             server.tools_changed();
-            if self.uses_servers() {
-                server.start();
-            }
+            server.start();
         }
         self.announce_servers()
     }
@@ -140,7 +138,7 @@ impl Runtime {
         server.require_changeable()?;
         self.store.write(move |db| stored::remove(db, &name)).await?;
         self.servers()?.remove(&server.name);
-        server.stop();
+        server.stop_for_good();
         server.tools_changed();
         self.announce_servers()
     }

@@ -1,6 +1,6 @@
 //! One server's life: started on first use, replaced when it ends or hangs, and rested when it keeps failing.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -36,6 +36,7 @@ pub(crate) struct Server {
     /// The runtime's count of changes when its tools last may have changed.
     pub(super) revision: AtomicU64,
     secrets: Secrets,
+    is_removed: AtomicBool,
     runtime: Weak<Runtime>,
     /// Ends the task that keeps it running.
     keeper: Mutex<CancellationToken>,
@@ -90,12 +91,18 @@ impl Server {
             status: watch::Sender::new(Status::idle()),
             revision: AtomicU64::new(0),
             keeper: Mutex::default(),
+            is_removed: AtomicBool::new(false),
         })
     }
 
     pub(super) fn start(self: &Arc<Self>) {
-        let Some(tasks) = self.runtime.upgrade().and_then(|runtime| runtime.tasks()) else { return };
         let mut keeper = self.keeper.lock();
+        // A call that is still ending must not start a server that nothing would stop.
+        let is_wanted =
+            |runtime: &Arc<Runtime>| runtime.uses_servers() && !self.is_removed.load(Ordering::SeqCst);
+        let Some(tasks) = self.runtime.upgrade().filter(is_wanted).and_then(|runtime| runtime.tasks()) else {
+            return;
+        };
         let Status { state, since, .. } = *self.status.borrow();
         if state == McpState::Idle || (state == McpState::Failed && since.elapsed() >= SETTLED) {
             *keeper = CancellationToken::new();
@@ -105,6 +112,11 @@ impl Server {
                 async move { stopped.run_until_cancelled(Box::pin(server.keep_running(&stopped))).await },
             );
         }
+    }
+
+    pub(super) fn stop_for_good(&self) {
+        self.is_removed.store(true, Ordering::SeqCst);
+        self.stop();
     }
 
     pub(super) fn stop(&self) {
