@@ -22,7 +22,7 @@ export async function serve(pages = {}) {
   return { server, port, asked, origin: `http://127.0.0.1:${port}`, stop: () => server.close().closeAllConnections() };
 }
 
-/** `browser` is the text of the `[browser]` table. */
+/** `browser` is config.toml from the `[browser]` heading on. */
 export async function startWithPilot(browser, env) {
   component ??= await build("pilot");
   const gateway = await Gateway.start({ config: `[browser]\n${browser}\n`, env });

@@ -14,6 +14,7 @@ before(async () => {
   site = await serve({
     "/": "<title>Home</title><input type=password>",
     "/outer": (_, response) => response.end(`<iframe src="http://localhost:${site.port}/inner"></iframe>`),
+    "/empty": (_, response) => response.writeHead(503).end(),
     "/inner": "<p>inside",
     "/bounce": (_, response) => response.writeHead(302, { location: `${other.origin}/` }).end(),
   });
@@ -101,6 +102,11 @@ test("a private origin is closed to pages, redirects and sockets until it is all
   assert.ok(origins.every(({ inConfig }) => inConfig));
   assert.match((await go(other.origin)).failure, /private/);
   await assert.rejects(gateway.call("stream.origins.revoke", { origin: site.origin }), /config\.toml/);
+});
+
+test("a page that fails says why", async () => {
+  assert.match((await go(`${site.origin}/empty`)).failure, /could not be loaded: .*503/);
+  assert.equal((await go(site.origin)).failure, null);
 });
 
 test("the gateway stays closed even if its origin is allowed", async () => {

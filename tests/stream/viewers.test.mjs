@@ -10,6 +10,7 @@ let gateway, pilot, site;
 before(async () => {
   site = await serve({
     "/": "<script>clicks = 0; onclick = () => clicks++</script>",
+    "/files": `<a href="/" download style="position: fixed; inset: 0 0 90%"></a><input type="file" style="position: fixed; top: 200px">`,
     "/moving": `<script>drawn = 0; (function draw() {
       document.documentElement.style.background = "hsl(" + drawn++ * 7 + " 80% 50%)"; requestAnimationFrame(draw);
     })()</script>`,
@@ -78,6 +79,16 @@ test("a reader sees but cannot act, and a revoked writer is ended while others g
   assert.equal((await pilot.tab("shared")).url, `${site.origin}/`);
   const stranger = await clientWith("stranger", "operator.sessions.write");
   await assert.rejects(stranger.call("stream.open", subject), /not yours/);
+});
+
+test("a viewer is told that files neither come nor go", async () => {
+  const viewer = await watch(await pilot.pin("files", `${site.origin}/files`), undefined, "/files");
+  for (const [index, y] of [5, 210].entries()) {
+    viewer.click(20, y);
+    await viewer.until(() => viewer.notices.length > index);
+    assert.match(viewer.notices[index], /does not download or upload/);
+  }
+  await viewer.close();
 });
 
 test("a ticket works once", async () => {

@@ -1,7 +1,7 @@
 //! A tool's result as its caller gets it: text, perhaps images, and the notices that have come.
 
 use pegboard_core::notices;
-use pegboard_protocol::chat::{IMAGE_TYPES, MAX_IMAGE_TEXT};
+use pegboard_protocol::chat::{Block, IMAGE_TYPES, MAX_IMAGE_TEXT};
 use pegboard_protocol::notices::Notice;
 use pegboard_protocol::tools::{ToolContent, ToolOutput};
 use serde_json::{Value, json};
@@ -37,8 +37,16 @@ pub fn texts(content: &[ToolContent]) -> String {
     texts.collect::<Vec<_>>().join("\n\n")
 }
 
+/// The images, as a transcript holds them.
+pub fn images(content: Vec<ToolContent>) -> impl Iterator<Item = Block> {
+    content.into_iter().filter_map(|part| match part {
+        ToolContent::Image { mime_type, data } => Some(Block::Image { mime_type, data }),
+        ToolContent::Text { .. } => None,
+    })
+}
+
 /// The tool has run, so a part that cannot be used becomes words that say why.
-fn checked(parts: Value) -> Vec<ToolContent> {
+pub fn checked(parts: Value) -> Vec<ToolContent> {
     let parts = if let Value::Array(parts) = parts { parts } else { vec![parts] };
     let mut images = 0;
     let check = |part| match serde_json::from_value(part) {

@@ -1,5 +1,7 @@
 // What lies over a stream's picture: the page's dialog, why it did not load, and what it was refused.
+import { useSignal } from "@preact/signals";
 import { CloudOff, Info, ShieldAlert, X } from "lucide";
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Placeholder } from "../board/Placeholder";
 import { Button, IconButton } from "../ui/Button";
@@ -39,29 +41,36 @@ export function Failure({ stream, state, page }: Props) {
   );
 }
 
-export function Banner({ text, onDismiss }: { text: string; onDismiss(): void }) {
+export function Banner({
+  text,
+  onDismiss,
+  children,
+}: {
+  text: string;
+  onDismiss(): void;
+  children?: ComponentChildren;
+}) {
   return (
     <div class="stream-banner row" role="status">
       <Icon of={Info} />
-      <p class="grow">{text}</p>
+      <div class="grow row wrap">
+        <p class="grow">{text}</p>
+        {children}
+      </div>
       <IconButton icon={X} label="Dismiss" onClick={onDismiss} />
     </div>
   );
 }
 
-export function Blocked({
-  stream,
-  state,
-  origin,
-  onDismiss,
-}: Omit<Props, "page"> & { origin: string; onDismiss(): void }) {
+export function Blocked({ stream, state, page }: Props) {
+  const dismissed = useSignal<string[]>([]);
+  const origin = page.blocked.find((origin) => !dismissed.value.includes(origin));
+  if (!origin) return null;
+  const text = `The page asked for ${origin}, a private address, which was blocked.`;
   return (
-    <div class="stream-banner row wrap" role="status">
-      <Icon of={ShieldAlert} />
-      <p class="grow">The page asked for {origin}, a private address, which was blocked.</p>
+    <Banner text={text} onDismiss={() => (dismissed.value = [...dismissed.value, origin])}>
       {state.mayAllow && <AllowButton stream={stream} origin={origin} />}
-      <IconButton icon={X} label="Dismiss" onClick={onDismiss} />
-    </div>
+    </Banner>
   );
 }
 

@@ -1,5 +1,4 @@
 import "./stream.css";
-import { useSignal } from "@preact/signals";
 import { CirclePause, Globe, TriangleAlert } from "lucide";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Placeholder } from "../board/Placeholder";
@@ -83,8 +82,6 @@ function Page(props: { stream: Stream; state: StreamState; page: StreamPage }) {
     return () => clearTimeout(timer);
   }, [width, height, stream.tabs.value]);
 
-  const dismissed = useSignal<string[]>([]);
-  const blocked = page.blocked.find((origin) => !dismissed.value.includes(origin));
   const isBlank = page.url === "about:blank" && !page.isPopup && !page.loading;
   return (
     <>
@@ -103,10 +100,7 @@ function Page(props: { stream: Stream; state: StreamState; page: StreamPage }) {
             <Placeholder icon={Globe} title="No page is open" text="Enter an address, or ask the agent to open one." />
           </div>
         )}
-        {page.failure && <Failure {...props} />}
-        {blocked && !page.failure && (
-          <Blocked {...props} origin={blocked} onDismiss={() => (dismissed.value = [...dismissed.value, blocked])} />
-        )}
+        {page.failure ? <Failure {...props} /> : <Blocked {...props} />}
         {page.dialog && <Question key={JSON.stringify(page.dialog)} {...props} dialog={page.dialog} />}
       </div>
     </>

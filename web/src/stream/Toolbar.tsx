@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { ArrowLeft, ArrowRight, Keyboard, RotateCw, ShieldCheck, X } from "lucide";
+import { ArrowLeft, ArrowRight, Keyboard, RotateCw, Settings2, ShieldCheck, X } from "lucide";
 import { Button, IconButton } from "../ui/Button";
 import { Menu, MenuItem } from "../ui/Menu";
 import type { StreamPage, StreamState } from "../wire/types";
@@ -7,7 +7,7 @@ import { showAllowedOrigins } from "./origins";
 import type { Stream } from "./stream";
 
 /** What was typed, as an address. A name with a port, or with no dot, is a local server's. */
-export function addressOf(typed: string) {
+function addressOf(typed: string) {
   const text = typed.trim();
   if (/^[a-z][a-z\d+.-]*:(?!\d)/i.test(text)) return text;
   const [host = ""] = text.split(/[/?#]/);
@@ -25,10 +25,11 @@ export function Toolbar({ stream: { send }, state, page, onKeyboard }: Props) {
   const { mayAct, mayAllow, label } = state;
   const buttons = mayAct ? state.buttons : [];
   const draft = useSignal<string>();
+  const revert = () => (draft.value = undefined);
   const go = (event: SubmitEvent) => {
     event.preventDefault();
     if (draft.value?.trim()) send({ type: "navigate", url: addressOf(draft.value) });
-    draft.value = undefined;
+    revert();
   };
   return (
     <div class="stream-bar" data-loading={page.loading}>
@@ -62,8 +63,8 @@ export function Toolbar({ stream: { send }, state, page, onKeyboard }: Props) {
           value={draft.value ?? (page.url === "about:blank" ? "" : page.url)}
           onFocus={(event) => event.currentTarget.select()}
           onInput={(event) => (draft.value = event.currentTarget.value)}
-          onKeyDown={(event) => event.key === "Escape" && (draft.value = undefined)}
-          onBlur={() => (draft.value = undefined)}
+          onKeyDown={(event) => event.key === "Escape" && revert()}
+          onBlur={revert}
         />
         {!mayAct && <span class="badge">View only</span>}
         {label && <span class="badge stream-wide">{label}</span>}
@@ -76,7 +77,7 @@ export function Toolbar({ stream: { send }, state, page, onKeyboard }: Props) {
         </Button>
       ))}
       {mayAct && (
-        <Menu label="Browser options">
+        <Menu label="Browser options" icon={Settings2}>
           <MenuItem icon={ArrowRight} onSelect={page.canGoForward ? () => send({ type: "forward" }) : undefined}>
             Forward
           </MenuItem>

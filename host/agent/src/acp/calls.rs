@@ -116,6 +116,17 @@ impl Call {
         diffs.map(change).collect()
     }
 
+    pub fn images(&self) -> impl Iterator<Item = Block> + use<> {
+        let images = self.told.content.iter().filter_map(|content| match content {
+            ToolCallContent::Content(part) => match &part.content {
+                ContentBlock::Image(it) => Some(json!({ "type": "image", "mimeType": it.mime_type, "data": it.data })),
+                _ => None,
+            },
+            _ => None,
+        });
+        crate::output::images(crate::output::checked(images.collect()))
+    }
+
     pub fn result(&self) -> String {
         if let Some(refusal) = self.refusal.clone().filter(|_| self.told.status == ToolCallStatus::Failed) {
             return refusal;

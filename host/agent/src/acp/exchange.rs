@@ -238,8 +238,9 @@ impl Exchange<'_> {
             && call.is_over()
         {
             let text = Excerpt::of(&self.child.secrets.hide(call.result()), MAX_OUTPUT_BYTES);
-            let result =
+            let mut result =
                 Message::tool_result(&id.to_string(), name, text, call.told.status == ToolCallStatus::Failed);
+            result.content.extend(call.images());
             if call.diffs().next().is_some() {
                 let tools = &self.turn.call;
                 for change in call.changes(&tools.ops.agents()?.workspace(tools.key.agent())?) {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pegboard_ops::Turn;
 use pegboard_protocol::chat::{Block, Message, StopReason};
-use pegboard_protocol::tools::{Tool, ToolContent, ToolOutput};
+use pegboard_protocol::tools::{Tool, ToolOutput};
 use pegboard_protocol::{Error, Result};
 use serde_json::Value;
 
@@ -163,9 +163,6 @@ fn result(id: &str, name: &str, outcome: Result<ToolOutput>) -> Message {
         Err(error) => return Message::tool_result(id, name, error.message, true),
     };
     let mut message = Message::tool_result(id, name, crate::output::texts(&content), false);
-    message.content.extend(content.into_iter().filter_map(|part| match part {
-        ToolContent::Image { mime_type, data } => Some(Block::Image { mime_type, data }),
-        ToolContent::Text { .. } => None,
-    }));
+    message.content.extend(crate::output::images(content));
     message
 }

@@ -102,7 +102,7 @@ impl ToolCall {
                 parse(&self.ops.call(&self.caller, &call.method, &call.params.to_string()).await?)
             }
             "stream.open" => {
-                Err(Error::forbidden("A live browser is left out of pictures. Its own tool can see it."))
+                Err(Error::forbidden("A live browser, which people see but this picture leaves out."))
             }
             _ => Err(Error::forbidden("This is not available while a picture is being taken.")),
         }

@@ -174,6 +174,10 @@ impl Viewing {
                         screen.state.page = Some(page);
                         screen.update().await;
                     }
+                    Sight::FileRefused => {
+                        let text = "This browser does not download or upload files.".into();
+                        screen.tell(StreamNews::Notice { text }).await;
+                    }
                     Sight::Ended(ending) => question = screen.lose(ending).await.then(|| json!({ "type": "view" })),
                 },
             }

@@ -54,8 +54,10 @@ const FLAGS: &[&str] = &[
     "--component-updater=url-source=https://nowhere.invalid/",
     "--gaia-url=https://nowhere.invalid/",
     "--gcm-checkin-url=https://nowhere.invalid/",
+    // The last line spares each context a process for a toolbar that nobody sees.
     "--disable-features=AimEnabled,AutofillServerCommunication,BackForwardCache,DialMediaRouteProvider,\
-     HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,Translate",
+     HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,Translate,\
+     InitialWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton",
 ];
 
 pub fn find(configured: Option<&Path>) -> Result<PathBuf> {

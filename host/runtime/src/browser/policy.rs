@@ -143,10 +143,18 @@ fn judge(address: IpAddr, is_own: bool, is_gateway_port: bool) -> Result<(), Ref
     }
 }
 
-/// Only a machine's own addresses can be bound.
+/// Only a machine's own addresses can be bound. Where it lets any be, the route to one starts at itself.
 fn is_own_address(address: IpAddr) -> bool {
     let address = address.to_canonical();
-    address.is_loopback() || UdpSocket::bind((address, 0)).is_ok()
+    let (any, nobodys) =
+        if address.is_ipv4() { ("0.0.0.0:0", "192.0.2.1:0") } else { ("[::]:0", "[2001:db8::1]:0") };
+    let starts_at_itself = || {
+        let socket = UdpSocket::bind(any)?;
+        socket.connect((address, 1)).and(socket.local_addr()).map(|own| own.ip() == address)
+    };
+    address.is_loopback()
+        || UdpSocket::bind((address, 0)).is_ok()
+            && (UdpSocket::bind(nobodys).is_err() || starts_at_itself().unwrap_or(false))
 }
 
 #[cfg(test)]

@@ -44,6 +44,8 @@ pub struct Page {
     /// It still has the blank document that it was made with.
     pub is_new: bool,
     pub failure: Option<String>,
+    /// Its failure is not the proxy's, and has yet to get its cause.
+    pub is_unexplained: bool,
     pub blocked: Vec<String>,
     /// The ids of the history's entries on each side.
     pub back: Option<i64>,

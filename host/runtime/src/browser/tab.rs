@@ -17,7 +17,7 @@ use super::pipe::{Answer, GONE, Pipe, text};
 use super::state::{Ending, State};
 
 const VIEWPORT: Viewport = Viewport { width: 1280, height: 720 };
-const CLOSING: Duration = Duration::from_secs(5);
+pub const CLOSING: Duration = Duration::from_secs(5);
 
 pub(crate) struct Tab {
     pub(super) chromium: Arc<Chromium>,
@@ -98,9 +98,7 @@ impl Tab {
         self.state.send_modify(|state| state.is_closing = true);
         self.discard();
         self.doubted.notify_one();
-        timeout(CLOSING, self.until(|state| state.ending.is_some())).await.map_err(|_| {
-            Error::unavailable("the browser has not confirmed that the tab is closed; try again").retryable()
-        })
+        timeout(CLOSING, self.until(|state| state.ending.is_some())).await.map_err(|_| unconfirmed())
     }
 
     /// Sends a checked command to the front page, or to one of its frames.
@@ -211,4 +209,8 @@ impl Tab {
             "viewers": state.viewers,
         }))
     }
+}
+
+pub fn unconfirmed() -> Error {
+    Error::unavailable("the browser has not confirmed that the tab is closed; try again").retryable()
 }

@@ -8,7 +8,9 @@ use pegboard_protocol::{Error, Result, require};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::broadcast;
+use tokio::time::timeout;
 
+use super::tab::{CLOSING, unconfirmed};
 use super::{Tab, commands};
 use crate::events::Event;
 use crate::names::is_lowercase_name;
@@ -49,7 +51,7 @@ impl Tabs {
 
     /// A tab that is still opening is waited for, so that it cannot outlive its closing.
     pub async fn close(&self, name: &str) -> Result<()> {
-        drop(self.opening.lock().await);
+        drop(timeout(CLOSING, self.opening.lock()).await.map_err(|_| unconfirmed())?);
         match self.get(name) {
             Some(tab) => tab.close().await,
             None => Ok(()),
@@ -63,6 +65,9 @@ impl Tabs {
         name: String,
         options: Options,
     ) -> Result<Arc<Tab>> {
+        if let Some(tab) = self.get(&name) {
+            return Ok(tab);
+        }
         let _turn = self.opening.lock().await;
         if let Some(tab) = self.get(&name) {
             return Ok(tab);

@@ -27,6 +27,9 @@ const LISTS_IN_PAGE: &str = "{ const sheet = new CSSStyleSheet(); \
     addEventListener('focusin', (event) => { const target = event.composedPath()[0], root = target.getRootNode(); \
     if (target.localName == 'select' && !root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet) }, true) }";
 
+/// Only Chromium's own error page names the cause.
+const ERROR_CODE: &str = "document.querySelector('.error-code, #error-code').textContent.trim()";
+
 static LAST_PAGE: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Deserialize)]
@@ -194,6 +197,11 @@ impl Tab {
                 page.is_navigating |= method == "Page.frameStartedNavigating";
                 page.is_loading = true;
             }
+            "Page.frameStoppedLoading"
+                if page.failure.is_some() && std::mem::take(&mut page.is_unexplained) =>
+            {
+                tokio::spawn(self.clone().explain(session.to_owned(), page.url.clone()));
+            }
             "Page.frameStoppedLoading" => {
                 (page.is_loading, page.is_navigating, has_moved) = (false, false, true)
             }
@@ -207,14 +215,33 @@ impl Tab {
                 if let Some(url) = frame["unreachableUrl"].as_str() {
                     page.url = url.into();
                     let reason = self.note_refusal(page, url);
+                    page.is_unexplained = reason.is_none();
                     page.failure = Some(reason.unwrap_or_else(|| format!("{url:.200} could not be loaded.")));
                 }
             }
             _ => {}
         });
+        // Chromium refuses to start a screencast while one document gives way to the next.
+        let is_new_document = method == "Page.frameNavigated" && has_moved || method == "Page.loadEventFired";
+        if is_new_document && self.state.borrow().is_front(session) {
+            self.present(&self.state.borrow());
+        }
         if has_moved {
             tokio::spawn(self.read_history(session.to_owned()));
         }
+    }
+
+    /// The page counts as loading until this is known.
+    async fn explain(self: Arc<Self>, session: String, url: String) {
+        let answer =
+            self.pipe().value(&session, "Runtime.evaluate", json!({ "expression": ERROR_CODE })).await;
+        self.change_page(&session, |page| {
+            let Some(failure) = page.failure.as_mut().filter(|_| page.url == url) else { return };
+            if let Some(code) = answer.unwrap_or_default()["result"]["value"].as_str() {
+                *failure = format!("{url:.200} could not be loaded: {code:.80}.");
+            }
+            page.is_loading = page.is_navigating;
+        });
     }
 
     /// The proxy knows only hosts and ports, so the page's log says who asked and for which origin.

@@ -12,17 +12,23 @@ use super::tabs::no_capability;
 use super::{Ending, Tab, Tabs, ViewChange};
 use crate::registry::Kind;
 
+const FILE_EVENTS: [&str; 2] = ["Page.downloadWillBegin", "Page.fileChooserOpened"];
+
 /// Chromium makes pictures only while one of these exists.
 pub struct Viewer {
     pub(super) tab: Arc<Tab>,
     state: watch::Receiver<State>,
     picture: watch::Receiver<Bytes>,
     told: Option<StreamPage>,
+    /// The last event that it has looked at.
+    cursor: u64,
 }
 
 pub enum Sight {
     Picture(Bytes),
     Page(StreamPage),
+    /// The page tried to download a file, or asked for one.
+    FileRefused,
     Ended(Ending),
 }
 
@@ -50,7 +56,8 @@ impl Kind {
                 tab.present(state);
             }
         });
-        Some(Viewer { tab, state, picture, told: None })
+        let cursor = state.borrow().cursor();
+        Some(Viewer { tab, state, picture, told: None, cursor })
     }
 
     /// Resolves when its plugin is switched off, paused or replaced.
@@ -72,6 +79,13 @@ impl Viewer {
             let state = self.state.borrow_and_update();
             if let Some(ending) = state.ending {
                 return Sight::Ended(ending);
+            }
+            let seen = std::mem::replace(&mut self.cursor, state.cursor());
+            let mut news = state.events.iter().rev().take_while(|event| event.cursor > seen);
+            if news.any(|event| FILE_EVENTS.contains(&event.method.as_str())) {
+                drop(state);
+                self.state.mark_changed();
+                return Sight::FileRefused;
             }
             if let Some(page) = describe(&state).filter(|page| self.told.as_ref() != Some(page)) {
                 return Sight::Page(self.told.insert(page).clone());
