@@ -34,7 +34,7 @@ pub fn record(tx: &Tx, board: &Board, document: i64, faults: &[Fault]) -> Stored
 
 pub fn list(db: &Connection, session: i64, document: i64) -> Stored<Vec<Fault>> {
     db.prepare_cached("SELECT fault FROM widget_faults WHERE session = ? AND document = ? ORDER BY rowid")?
-        .query_and_then([session, document], |row| Ok(from_json(&row.get::<_, String>(0)?)?))?
+        .query_and_then([session, document], |row| from_json(&row.get::<_, String>(0)?))?
         .collect()
 }
 

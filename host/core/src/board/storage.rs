@@ -84,7 +84,7 @@ fn find(db: &Connection, session: i64, born: u32, granted: bool) -> Stored<Optio
         .prepare_cached("SELECT saved FROM widget_storage WHERE session = ? AND born = ? AND granted = ?")?
         .query_row(params![session, born, granted], |row| row.get(0))
         .optional()?;
-    Ok(saved.as_deref().map(from_json).transpose()?)
+    saved.as_deref().map(from_json).transpose()
 }
 
 fn save(tx: &Tx, session: i64, born: u32, granted: bool, saved: &Saved) -> Stored<()> {

@@ -28,9 +28,11 @@ const PATIENCE: Duration = Duration::from_secs(5);
 const LONGEST_TEXT: usize = 600;
 const MAX_PLACES: usize = 16;
 
+type Call = oneshot::Sender<Vec<Fault>>;
+
 /// The calls that wait for a viewer's report, by session and document.
 #[derive(Default)]
-pub struct Awaited(Mutex<HashMap<(i64, i64), oneshot::Sender<Vec<Fault>>>>);
+pub struct Awaited(Mutex<HashMap<(i64, i64), Call>>);
 
 /// What an agent can be told about a document that it has just made.
 pub enum Sighting {
@@ -50,7 +52,7 @@ struct Shown {
 }
 
 enum Source {
-    Pinned(board::Content),
+    Pinned(Arc<board::Widget>),
     Previewed(String),
 }
 
@@ -73,7 +75,7 @@ pub async fn report(ops: &Arc<Ops>, _: &Caller, request: ReportFaults) -> Result
     }
     if faults.iter().any(|fault| fault.line.is_none() && fault.url.is_some()) {
         let source = match &shown.source {
-            Source::Pinned(content) => ops.store.read_now(|db| board::document(db, content))?,
+            Source::Pinned(widget) => ops.store.read_now(|db| board::document(db, &widget.content))?,
             Source::Previewed(body) => body.clone(),
         };
         for fault in faults.iter_mut().filter(|fault| fault.line.is_none()) {
@@ -135,7 +137,7 @@ impl Ops {
     async fn shown_by(&self, ticket: &str) -> Result<Shown> {
         let Some(id) = self.previewed(ticket)? else {
             let Holder { board, widget } = self.redeem(ticket).await?;
-            let source = Source::Pinned(widget.content.clone());
+            let source = Source::Pinned(widget.clone());
             return Ok(Shown { board, document: widget.put_at.into(), name: widget.name.clone(), source });
         };
         let (preview, key) = self
