@@ -134,7 +134,14 @@ def route(*, path: str, scope: str) -> Decorator:
 
 
 Event = Literal[
-    "timer", "widget-removed", "widget-replaced", "session-reset", "session-deleted", "mcp-changed", "enabled", "disabling"
+    "timer",
+    "widget-removed",
+    "widget-replaced",
+    "session-reset",
+    "session-deleted",
+    "mcp-changed",
+    "enabled",
+    "disabling",
 ]
 
 
