@@ -6,7 +6,9 @@ use crate::chat::{MessageKind, RunStatus, Usage};
 use crate::sessions::Session;
 use crate::wire;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, ts_rs::TS, schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum EventType {
     /// What an agent was told, by a person or else as `origin` says.
@@ -21,6 +23,7 @@ pub enum EventType {
 }
 
 wire! { words
+    #[derive(schemars::JsonSchema)]
     pub enum EventFilter {
         All,
         /// Messages to the model, its calls, its thinking and its answers.
@@ -32,6 +35,7 @@ wire! { words
 }
 
 wire! {
+    #[derive(schemars::JsonSchema)]
     pub struct FeedEvent {
         /// Rises in the order in which events reached the gateway, and is never used again.
         pub id: i64,
@@ -61,6 +65,7 @@ wire! {
     }
 
     /// Oldest first.
+    #[derive(schemars::JsonSchema)]
     pub struct EventPage {
         pub events: Vec<FeedEvent>,
         /// There are older ones, for `before` the first; or, when `after` was given, newer ones.
@@ -72,7 +77,7 @@ wire! {
     }
 
     /// Since the last reset. Clearing events leaves the tokens and the cost.
-    #[derive(Default, Copy)]
+    #[derive(Default, Copy, schemars::JsonSchema)]
     pub struct EventCounts {
         pub messages: i64,
         pub events: i64,
@@ -85,12 +90,14 @@ wire! {
         pub unpriced_calls: i64,
     }
 
+    #[derive(schemars::JsonSchema)]
     pub struct CountedSession {
         pub session: Session,
         pub counts: EventCounts,
     }
 
     /// `events.sessions`, the most recently updated first.
+    #[derive(schemars::JsonSchema)]
     pub struct CountedSessions {
         pub sessions: Vec<CountedSession>,
         pub has_more: bool,
@@ -106,6 +113,7 @@ wire! {
     }
 
     /// `events.clear`
+    #[derive(schemars::JsonSchema)]
     pub struct EventsCleared {
         pub key: String,
         pub removed: i64,
@@ -115,7 +123,7 @@ wire! {
 
 wire! { closed
     /// `events.list`. With neither `before` nor `after`, it gives the newest.
-    #[derive(Default)]
+    #[derive(Default, schemars::JsonSchema)]
     pub struct ListEvents {
         /// Unset, all sessions.
         pub session_key: Option<String>,
@@ -137,7 +145,7 @@ wire! { closed
     }
 
     /// `events.sessions`
-    #[derive(Default)]
+    #[derive(Default, schemars::JsonSchema)]
     pub struct CountSessions {
         /// Only this one.
         pub key: Option<String>,
