@@ -16,6 +16,7 @@ function requireEnabled(element) {
 
 function covered(cover) {
   if (!cover) return new Problem("is outside the visible part of the page.", true);
+  // biome-ignore lint/performance/useDomNodeTextContent: only what is drawn, without scripts or styles
   const words = cut(tidy(cover.innerText ?? ""), 60);
   const what = `<${cut(cover.localName, 30)}>${words && ` with the untrusted page text ${quote(words)}`}`;
   return new Problem(`is covered by a ${what}. Close that first, or take a new snapshot.`, true);
