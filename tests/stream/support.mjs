@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { build, installAs } from "../plugins/support.mjs";
+import { altered, build, installAs } from "../plugins/support.mjs";
 import { Gateway } from "../support/gateway.mjs";
 
 let component;
@@ -30,14 +30,15 @@ export async function startWithPilot(browser, env) {
 }
 
 export async function addPilot(gateway, id, asks = "browser = true\nscratch = true") {
-  const own = Buffer.from(component.toString("latin1").replaceAll("parrot", `${id}t`.padEnd(6, "_")), "latin1");
+  // No two plugins may offer the same tool.
+  const own = id === "pilot" ? component : altered(component, "parrot", id.padEnd(6, "_"));
   const plugin = await installAs(gateway, own, id, { asks });
   const call = (method, params) => gateway.call(`${id}.${method}`, params);
   const send = (tab, method, params = {}, rest = {}) => call("send", { tab, method, params, ...rest });
   return {
     ...plugin,
     /** Its tool, which answers with its argument `answer`. */
-    tool: `${id}t`,
+    tool: "parrot",
     open: (tab, url, profile) => call("open", { tab, url, profile }),
     close: (tab) => call("close", { tab }),
     tabs: () => call("tabs", {}),

@@ -42,6 +42,10 @@ test("a page that nobody uses is hidden, and wakes for the next command", async 
   await pilot.open("resting", site.origin);
   site.asked.length = 0;
   await until(() => site.asked.includes("/hidden"));
+  assert.equal(await pilot.evaluate("resting", "[innerWidth, innerHeight].join()"), "1280,720");
+  const viewer = await Viewer.open(gateway, await pilot.pin("resting", site.origin));
+  await viewer.loaded(`${site.origin}/`);
+  await viewer.close();
   assert.equal(await pilot.evaluate("resting", "new Promise((done) => requestAnimationFrame(() => done(1)))"), 1);
 });
 

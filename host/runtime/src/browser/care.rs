@@ -25,12 +25,19 @@ impl Tab {
     pub(super) fn wake(&self, state: &mut State) {
         state.used = Instant::now();
         if !std::mem::replace(&mut state.is_awake, true) {
-            self.set_visibility(state);
+            self.set_window(state);
         }
     }
 
     /// A hidden page draws nothing and its timers slow down, as in any background tab.
-    pub(super) fn set_visibility(&self, state: &State) {
+    fn set_window(&self, state: &State) {
+        let bounds = json!({ "windowState": if state.is_awake { "normal" } else { "minimized" } });
+        self.pipe().tell("", "Browser.setWindowBounds", json!({ "windowId": self.window, "bounds": bounds }));
+        self.present(state);
+    }
+
+    /// The front page believes that it has the focus, whichever window does. That also keeps it visible.
+    pub(super) fn set_focus(&self, state: &State) {
         for page in &state.pages {
             let enabled = state.is_awake && state.is_front(&page.session);
             self.pipe().tell(
@@ -50,7 +57,7 @@ impl Tab {
             self.state.send_modify(|state| {
                 if is_unwatched(state) && state.used == used {
                     state.is_awake = false;
-                    self.set_visibility(state);
+                    self.set_window(state);
                 }
             });
         }

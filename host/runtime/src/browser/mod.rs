@@ -66,13 +66,16 @@ impl Default for Settings {
     }
 }
 
+/// The pipe outlives the handle, and says when the process has gone.
+type Started = (Weak<Chromium>, Arc<Pipe>);
+
 pub struct Browsers {
     pub policy: Arc<Policy>,
     program: Option<PathBuf>,
     patience: Duration,
     folder: PathBuf,
     /// By the folder that each keeps its profile in. A process lasts while someone holds it.
-    processes: Mutex<HashMap<PathBuf, (Weak<Chromium>, Arc<Pipe>)>>,
+    processes: Mutex<HashMap<PathBuf, Started>>,
 }
 
 impl Browsers {

@@ -22,6 +22,7 @@ pub const CLOSING: Duration = Duration::from_secs(5);
 pub(crate) struct Tab {
     pub(super) chromium: Arc<Chromium>,
     pub(super) context: String,
+    pub(super) window: Value,
     pub(super) profile: Option<String>,
     pub(super) state: watch::Sender<State>,
     /// The newest JPEG, while someone looks.
@@ -51,7 +52,9 @@ impl Tab {
         let attached = chromium.routes.unclaimed.lock().remove(text(&made["targetId"]));
         let attached =
             attached.ok_or_else(|| Error::unavailable("the browser did not attach to its new page"))?;
+        let window = chromium.ask("Browser.getWindowForTarget", made).await?["windowId"].take();
         let tab = Arc::new(Self {
+            window,
             context: text(&attached["targetInfo"]["browserContextId"]).to_owned(),
             chromium,
             profile,

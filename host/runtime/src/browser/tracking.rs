@@ -35,6 +35,7 @@ static LAST_PAGE: AtomicU64 = AtomicU64::new(0);
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Screencast<'a> {
+    #[serde(borrow)]
     data: std::borrow::Cow<'a, str>,
     session_id: i64,
 }
@@ -86,7 +87,7 @@ impl Tab {
         let (width, height) = (state.viewport.width, state.viewport.height);
         let size = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
         tell("Emulation.setDeviceMetricsOverride", size);
-        self.set_visibility(state);
+        self.set_focus(state);
         // Starting afresh also brings a picture of a page that is not moving.
         tell("Page.stopScreencast", json!({}));
         if state.viewers > 0 {
