@@ -127,9 +127,11 @@ impl Runtime {
         {
             self.discard(&version.summary);
         }
-        let folder = self.files_folder(&plugin_id);
-        if delete_data && folder.exists() {
-            tokio::fs::remove_dir_all(&folder).await.map_err(|cause| unusable(&folder, cause))?;
+        for folder in [self.files_folder(&plugin_id), self.browsers.profiles_folder(&plugin_id)] {
+            if delete_data && folder.exists() {
+                self.browsers.close_within(&folder).await;
+                tokio::fs::remove_dir_all(&folder).await.map_err(|cause| unusable(&folder, cause))?;
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 Descriptions come from docstrings, and JSON schemas from type annotations.
 """
 
-from . import browser, html, http, mcp
+from . import browser, html, http, mcp, nodes
 from ._capabilities import boards, changes, clock, log, random, scratch, settings, storage, timers, turns
 from ._define import action, assets, event, feed, kind, message, method, plan, presenter, route, tool
 from ._types import Context, Failure, Prepared, RouteResponse
@@ -28,6 +28,7 @@ __all__ = [
     "mcp",
     "message",
     "method",
+    "nodes",
     "plan",
     "presenter",
     "random",

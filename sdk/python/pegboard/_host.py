@@ -3,6 +3,6 @@
 from importlib import import_module
 from types import SimpleNamespace
 
-INTERFACES = "boards browser changes clock http log mcp random scratch settings storage timers turns types"
+INTERFACES = "boards browser changes clock http log mcp nodes random scratch settings storage timers turns types"
 
 host = SimpleNamespace(**{name: import_module(f"wit_world.imports.{name}") for name in INTERFACES.split()})

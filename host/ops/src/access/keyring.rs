@@ -98,6 +98,11 @@ impl Keyring {
         self.held.read().by_id.values().find(|credential| credential.token.name == name).cloned()
     }
 
+    /// The operator's own, which cannot be revoked.
+    pub fn own(&self) -> Arc<Credential> {
+        self.held.read().by_id[&0].clone()
+    }
+
     pub fn stands(&self, id: u32) -> bool {
         self.held.read().by_id.contains_key(&id)
     }
