@@ -157,6 +157,20 @@ test("a subagent that is deleted before it can be read keeps what was heard of i
   assert.equal((await cardOf(key)).column, "completed");
 });
 
+test("a schedule's runs share one session, and one whose reply is hidden still completes", async (t) => {
+  const source = await attached(t, "timed");
+  const prompt = { ...assistant("Tick"), provenance: { sourceTool: "cron" } };
+  const key = keyAt("timed", "cron:job");
+  const hear = () => source.emit("chat", { sessionKey: "agent:main:cron:job:run:1", runId: "1", state: "final" });
+  source.add("cron:job", [prompt], RUNNING);
+  await until(async () => (await cardOf(key))?.column === "running");
+  source.add("cron:job", [], { status: undefined, hasActiveRun: false, outputTokens: 2 }, { quietly: true });
+  hear();
+  await until(async () => (await cardOf(key)).column === "completed");
+  const { role, task } = await cardOf(key);
+  assert.deepEqual([role, task], ["cron", "Tick"]);
+});
+
 test("importing what is attached doubles nothing, and sets aside what came before a reset", async (t) => {
   const history = [user("Long ago"), { type: "reset" }, user("Lately"), assistant("Yes")];
   const source = await attached(t, "both", (it) => it.add("main", history));

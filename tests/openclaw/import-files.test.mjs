@@ -7,7 +7,7 @@ import { after, before, test } from "node:test";
 import { until } from "../support/browser.mjs";
 import { BINARY, Gateway } from "../support/gateway.mjs";
 import { assistant, chain, jsonl, SESSIONS, showing, user, wrapped, writeFiles } from "../support/openclaw-state.mjs";
-import { endsWith, gistsOf, importFrom, keyAt, messagesOf, rowOf, scratch } from "./support.mjs";
+import { endsWith, gistsOf, importFrom, keyAt, messagesOf, rowOf, SURFACE, scratch } from "./support.mjs";
 
 const INDEX = `${SESSIONS}/sessions.json`;
 const entry = (sessionId, more) => ({ sessionId, updatedAt: Date.now() - 60_000, ...more });
@@ -30,7 +30,7 @@ test("a dry run, an import and a repeat agree, and what a person changed here st
       "agent:main:main": entry("a1", { label: "Theirs", permissionMode: "full" }),
       "agent:main:b": entry("a2"),
     },
-    [`${SESSIONS}/a2.jsonl`]: jsonl(chain([user("Unwanted")])),
+    [`${SESSIONS}/a2.jsonl`]: jsonl(chain([user("Unwanted"), assistant("NO_REPLY")])),
   });
   const key = keyAt("openclaw");
   const planned = await importFrom(gateway, folder, ["--dry-run"]);
@@ -40,6 +40,8 @@ test("a dry run, an import and a repeat agree, and what a person changed here st
   const row = await rowOf(gateway, key);
   assert.deepEqual([row.displayName, row.permissionMode, row.status], ["Theirs", "guarded", "done"]);
   assert.equal((await messagesOf(gateway, key))[0].timestamp, Date.parse(events[0].timestamp));
+
+  assert.equal((await rowOf(gateway, keyAt("openclaw", "b"))).status, "done");
 
   await gateway.call("sessions.patch", { key, pinned: true, permissionMode: "read-only" });
   await gateway.call("sessions.delete", { key: keyAt("openclaw", "b") });
@@ -177,23 +179,30 @@ test("canvas documents come from the usual place, then the plugin's root, which 
     ...page("old", "older", "<p>Old</p>"),
   });
   const plugins = { entries: { canvas: { config: { host: { root: "~/new" } } } } };
-  const canvasHost = { root: "${OLD_ROOT}/old" };
+  const canvasHost = { root: `\${OLD_ROOT}/old` };
   const folder = scratch(t, {
     ...oneSession("d1", chain(showing("shown", "Chart"))),
     ...page("canvas", "shown", "<p>Usual</p>"),
+    ...page(
+      "canvas",
+      "surface",
+      `<script>globalThis.openclawA2UIBoot=${JSON.stringify({ messages: SURFACE })};</script>`,
+    ),
     "canvas/documents/escape/manifest.json": { localEntrypoint: "../shown/index.html" },
     "openclaw.json": { plugins, canvasHost },
   });
   const options = { env: { HOME: home, OLD_ROOT: home } };
   const shown = async (docId) => (await gateway.fetch((await gateway.call("chat.preview", { docId })).frameUrl)).text();
   const { documents, notes, problems } = await importFrom(gateway, folder, ["--name", "docs"], options);
-  assert.equal(documents, 2);
+  assert.equal(documents, 3);
+  assert.match(await shown("surface"), /Surfaced/);
+  assert.doesNotMatch(await shown("surface"), /"actionTier"|^<script>globalThis/m);
   assert.match(notes.join(), /new\/documents: canvas documents were read from here/);
   assert.match(problems.join(), /escape: .* is not a page of this document/);
   assert.match(await shown("shown"), /<p>Usual<\/p>/);
-  assert.doesNotMatch(await shown("shown"), /bridge-ready|connect-src/);
+  assert.doesNotMatch(await shown("shown"), /bridge-ready|<title>Widget/);
   assert.equal((await gistsOf(gateway, keyAt("docs"))).at(-1), "Chart");
-  assert.deepEqual(await gistsOf(gateway, keyAt("docs", "canvas-documents")), ["moved"]);
+  assert.deepEqual(await gistsOf(gateway, keyAt("docs", "canvas-documents")), ["moved", "surface"]);
   await assert.rejects(shown("older"));
 
   writeFiles(folder, { "openclaw.json": { canvasHost } });

@@ -8,7 +8,7 @@ import { Peer } from "../bench/peer.mjs";
 import { inside, launch, openBoard, until } from "../support/browser.mjs";
 import { Gateway } from "../support/gateway.mjs";
 import { Model } from "../support/model.mjs";
-import { endsWith, gist, importFrom, keyAt, messagesOf, reaches, rowOf } from "./support.mjs";
+import { endsWith, gist, importFrom, keyAt, messagesOf, reaches, rowOf, SURFACE } from "./support.mjs";
 
 const MAIN = keyAt("openclaw");
 const WIDGET = `<p id="out">Waiting</p><script>openclaw.state.emit({ up: true }).then(() => (out.textContent = "Bridged"))</script>`;
@@ -64,21 +64,13 @@ describe("the real OpenClaw", { skip: !process.env.PEGBOARD_PEER && "PEGBOARD_PE
     await gateway.admin.event("chat", ({ sessionKey, state }) => sessionKey === child && state === "delta");
     release();
     await endsWith(gateway, MAIN, "It counted.");
+    const spawn = (await messagesOf(gateway, MAIN)).find(({ toolName }) => toolName === "sessions_spawn");
+    assert.equal(JSON.parse(gist(spawn)).childSessionKey, child);
     await until(async () => (await cards()).every(({ column, tokens }) => column === "completed" && tokens > 0));
   });
 
   test("importing the state that it left finds the same messages and widgets", async (t) => {
-    const surface = [
-      {
-        version: "v0.9",
-        createSurface: { surfaceId: "s", catalogId: "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json" },
-      },
-      {
-        version: "v0.9",
-        updateComponents: { surfaceId: "s", components: [{ id: "root", component: "Text", text: "Surfaced" }] },
-      },
-    ];
-    const source = surface.map((line) => JSON.stringify(line)).join("\n");
+    const source = SURFACE.map((line) => JSON.stringify(line)).join("\n");
     const put = (name, content, declared) =>
       peer.call("board.widget.put", { sessionKey: "main", name, content, declared });
     await put("surface", { kind: "registered", contentKind: "a2ui", source });
@@ -132,6 +124,14 @@ describe("the real OpenClaw", { skip: !process.env.PEGBOARD_PEER && "PEGBOARD_PE
 
     await gateway.call("sessions.reset", { key });
     assert.equal((await peer.call("chat.history", { sessionKey: "slow" })).messages.length, 1);
+  });
+
+  test("at an address that we do not take for this machine, it accepts the signature of our device", async () => {
+    const request = { url: `ws://[::ffff:127.0.0.1]:${peer.port}`, token: peer.token, name: "openclaw" };
+    await gateway.call("sources.attach", request);
+    const { pending } = await peer.call("device.pair.list");
+    for (const { requestId } of pending) await peer.call("device.pair.approve", { requestId });
+    await reaches(gateway, "openclaw", "connected");
   });
 
   test("with the configuration that attach prints, its agent puts a widget on our board", async () => {

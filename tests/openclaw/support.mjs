@@ -11,6 +11,18 @@ import { WebSocketServer } from "ws";
 import { until } from "../support/browser.mjs";
 import { chain, writeFiles } from "../support/openclaw-state.mjs";
 
+/** A2UI messages that draw the word "Surfaced". */
+export const SURFACE = [
+  {
+    version: "v0.9",
+    createSurface: { surfaceId: "s", catalogId: "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json" },
+  },
+  {
+    version: "v0.9",
+    updateComponents: { surfaceId: "s", components: [{ id: "root", component: "Text", text: "Surfaced" }] },
+  },
+];
+
 /** A folder, with a space and an accent in its name, that lasts as long as the test. */
 export function scratch(t, files = {}) {
   const folder = mkdtempSync(join(tmpdir(), "open cláw "));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use pegboard_core::credentials::new_secret;
+use pegboard_openclaw::{Occupant, occupant};
 use pegboard_ops::{Caller, Ops};
 use pegboard_protocol::frame::to_json;
 use serde::Serialize;
@@ -32,8 +33,13 @@ impl Door {
     pub async fn open(flags: &Flags, only_looks: bool) -> Result<Self> {
         let settings = Settings::find(flags)?;
         let is_named = flags.port.is_some() && token_from_environment().is_some();
-        if state::is_served(&settings.state_dir) || (is_named && is_pegboard(&settings).await) {
-            return Ok(Self::Served(settings));
+        let is_served = state::is_served(&settings.state_dir);
+        if is_served || is_named {
+            // OpenClaw may be on our usual port, and must not be sent our token.
+            match (occupant(settings.address()).await, is_served) {
+                (Some(Occupant::Pegboard), _) | (None, true) => return Ok(Self::Served(settings)),
+                (Some(Occupant::OpenClaw), _) | (None, false) => {}
+            }
         }
         let scratch = (only_looks && !state::database(&settings.state_dir).exists())
             .then(tempfile::tempdir)
@@ -54,8 +60,4 @@ impl Door {
             }
         }
     }
-}
-
-async fn is_pegboard(settings: &Settings) -> bool {
-    pegboard_openclaw::occupant(settings.address()).await == Some(pegboard_openclaw::Occupant::Pegboard)
 }

@@ -39,7 +39,7 @@ impl Folder {
         match lock.try_lock() {
             Ok(()) => Ok(Self { path, _lock: lock }),
             Err(TryLockError::WouldBlock) => bail!(
-                "another gateway is serving {}. Open it with `pegboard dashboard`, or give another --state-dir",
+                "another gateway is serving {}, or an import is at work there. Open it with `pegboard dashboard`, or give another --state-dir",
                 path.display()
             ),
             Err(TryLockError::Error(error)) => {

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::board::Owner;
 use crate::session::{self, Record, SessionKey};
 use crate::store::from_json;
 use crate::{Stored, Tx};
@@ -135,10 +136,19 @@ pub fn running(db: &Connection, source: &str) -> Stored<Vec<SessionKey>> {
     Ok(keys.into_iter().filter(|key| key.source() == Some(source)).collect())
 }
 
-/// Stores HTML as a chat's preview under the id that its messages name. False if that id is taken.
-pub fn add_document(tx: &Tx, session: i64, id: &str, title: &str, html: &str) -> Stored<bool> {
-    let mut insert = tx.prepare_cached(
+/// A widget that was shown in a chat.
+pub struct Document {
+    pub id: String,
+    pub title: String,
+    pub owner: Owner,
+    pub body: String,
+}
+
+/// Stores it as a preview under the id that its messages name, unless another source has brought the same.
+pub fn add_document(tx: &Tx, session: i64, Document { id, title, owner, body }: &Document) -> Stored<()> {
+    tx.prepare_cached(
         "INSERT OR IGNORE INTO previews (session, doc_id, title, owner, body) VALUES (?, ?, ?, ?, ?)",
-    )?;
-    Ok(insert.execute(params![session, id, title, to_json(&crate::board::Owner::Html), html])? > 0)
+    )?
+    .execute(params![session, id, title, to_json(owner), body])?;
+    Ok(())
 }

@@ -8,6 +8,7 @@ use crate::json::{self, Fields};
 /// The tool behind which OpenClaw hides most others.
 const INDIRECT: &str = "tool_call";
 const TASK_BEGINS: &str = "[Subagent Task]\n\n";
+const SCHEDULED_ENDS: &str = "\nCurrent time: ";
 const TASK_ENDS: &str = "\n\nBegin. Execute the assigned task to completion.";
 
 /// One of theirs can be none of ours or several. `Err` names a role that is not known.
@@ -56,12 +57,7 @@ pub fn convert(mut theirs: Value, id: &str, at: i64) -> Result<Vec<Message>, Str
         next.meta.run_id = message.meta.run_id.clone();
         stamped(next, &format!("{id}+"), at)
     });
-    Ok(Some(message)
-        .filter(|it| !is_silent(it))
-        .map(|it| stamped(it, id, at))
-        .into_iter()
-        .chain(after)
-        .collect())
+    Ok([stamped(message, id, at)].into_iter().chain(after).collect())
 }
 
 pub fn stamped(mut message: Message, id: &str, at: i64) -> Message {
@@ -161,7 +157,8 @@ fn frame_prompt(message: &mut Message, theirs: &Value, is_scheduled: bool) {
     let Some(Block::Text { text }) = message.content.first_mut() else { return };
     if is_scheduled {
         let prefix = theirs["provenance"].text("sourcePromptPrefix").unwrap_or_default();
-        *text = text.strip_prefix(prefix).unwrap_or(text).trim_start().into();
+        let prompt = text.strip_prefix(prefix).unwrap_or(text).trim_start();
+        *text = prompt.rsplit_once(SCHEDULED_ENDS).map_or(prompt, |(prompt, _)| prompt).into();
         message.meta.kind = Some(MessageKind::Cron);
     } else if text.starts_with("[Subagent Context]")
         && let Some((_, task)) = text.split_once(TASK_BEGINS)
@@ -171,8 +168,8 @@ fn frame_prompt(message: &mut Message, theirs: &Value, is_scheduled: bool) {
     }
 }
 
-/// OpenClaw's own pages do not show these either.
-fn is_silent(message: &Message) -> bool {
+/// It ends a run, but OpenClaw's own pages do not show it and neither do ours.
+pub fn is_silent(message: &Message) -> bool {
     match (message.role, message.content.as_slice()) {
         (Speaker::ToolResult, _) => false,
         (Speaker::Assistant, [Block::Text { text }]) => text.trim().eq_ignore_ascii_case("NO_REPLY"),

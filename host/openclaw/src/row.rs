@@ -43,7 +43,7 @@ pub fn session(key: &SessionKey, row: &Value) -> OutsideSession {
     }
 }
 
-fn run(row: &Value) -> Option<OutsideRun> {
+pub fn run(row: &Value) -> Option<OutsideRun> {
     let status = match (row["hasActiveRun"].as_bool(), row.text("status")) {
         (Some(true), _) | (_, Some("queued")) => RunStatus::Running,
         // What a crash leaves behind.

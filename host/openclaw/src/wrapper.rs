@@ -1,8 +1,27 @@
 //! OpenClaw stores a widget inside a page that holds its own policy, theme and bridge. We serve it with ours.
 
+use pegboard_protocol::board_requests::Content;
+use serde_json::Value;
+
+use crate::json::{self, Fields};
+
+const A2UI_BEGINS: &str = "<script>globalThis.openclawA2UIBoot=";
 const POLICY: &str = r#"<meta http-equiv="Content-Security-Policy" content="default-src 'none';"#;
 const SCRIPT_BEGINS: &str = "<script>(()=>{if(!window.parent||window.parent===window";
 const SCRIPT_ENDS: &str = "</script>";
+
+/// A chat's document. One that only starts OpenClaw's A2UI renderer becomes the messages that it holds.
+pub fn document(html: &str) -> Content {
+    let html = unwrap(html);
+    let boot = html.strip_prefix(A2UI_BEGINS).and_then(|rest| rest.split_once(";</script>"));
+    match boot.and_then(|(boot, _)| json::parse::<Value>(boot).ok()?.word::<Vec<Value>>("messages")) {
+        Some(messages) => {
+            let source = messages.iter().map(|message| format!("{message}\n")).collect();
+            Content::Registered { content_kind: "a2ui".into(), source }
+        }
+        None => Content::Html { html: html.into() },
+    }
+}
 
 /// What the widget's author wrote. HTML that is not in the wrapper comes back whole.
 pub fn unwrap(html: &str) -> &str {

@@ -11,6 +11,7 @@ import { StallWarning } from "../chat/Runs";
 import { Queue, UnsentMessage } from "../chat/Waiting";
 import { deleteSession, nameOf, resetSession } from "../sessions/actions";
 import { RunDot } from "../sessions/RunStatus";
+import { SourceStatus } from "../sources/SourceStatus";
 import { Button, IconButton } from "../ui/Button";
 import { ask, askName } from "../ui/Dialog";
 import { Menu, MenuItem } from "../ui/Menu";
@@ -61,6 +62,9 @@ export function FeedPage({ sessionKey }: { sessionKey: string | undefined }) {
       <Toolbar title={chosen ? `Activity: ${nameOf(chosen.session)}` : "Activity"}>
         {chosen?.session.source && <span class="badge">{chosen.session.source}</span>}
         <span class="grow" />
+        <span class="row roomy-only">
+          <SourceStatus />
+        </span>
         <IconButton icon={PanelLeft} label="List of sessions" aria-expanded={isListed} onClick={fold} />
         <IconButton icon={Plus} label="Create a session" onClick={create} />
         {chosen && <SessionActions session={chosen.session} label="Session options" />}

@@ -79,7 +79,7 @@ function Row({ session }: { session: Session }) {
       <Link href={sessionPath(session.key)} class="nav-link" current={isShowing(session.key)}>
         <Icon of={iconOf(session)} />
         <span class="truncate">{name}</span>
-        {session.source && <span class="badge">{session.source}</span>}
+        {session.source && <span class="badge source-mark">{session.source}</span>}
         <RunDot session={session} />
       </Link>
       {mayEdit.value && <SessionMenu session={session} label={`Options for session ${name}`} />}

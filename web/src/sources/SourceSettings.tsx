@@ -28,7 +28,7 @@ function SourceRow({ source }: { source: Source }) {
       <div class="grow source">
         <div class="row wrap">
           <strong>{name}</strong>
-          <span role="status" class={`badge ${STATES[state].tone}`}>
+          <span role="status" class="badge" data-tone={STATES[state].tone}>
             {STATES[state].word}
           </span>
         </div>

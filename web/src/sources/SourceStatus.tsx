@@ -6,7 +6,7 @@ export function SourceStatus() {
   return (
     <>
       {attached?.map(({ name, state, problem }) => (
-        <span key={name} role="status" class={`badge ${STATES[state].tone}`} title={problem}>
+        <span key={name} role="status" class="badge" data-tone={STATES[state].tone} title={problem}>
           {name} · {STATES[state].word}
         </span>
       ))}

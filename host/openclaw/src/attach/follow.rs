@@ -103,7 +103,7 @@ impl Follower {
         let Some(key) = key else { return };
         let mut ending = None;
         match name.as_str() {
-            "sessions.changed" | "session.message" => {}
+            "sessions.changed" | "session.message" | "cron" => {}
             "session.tool" | "agent" => {
                 self.intake.sign_of_life(&key);
                 if payload["stream"] != "lifecycle" && payload["data"]["phase"] != "result" {

@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 
 use pegboard_core::session::SessionKey;
-use pegboard_core::sources::Item;
-use pegboard_ops::sources::{Document, Intake, OutsideSession, Piece};
-use pegboard_protocol::chat::{Message, MessageKind, RunStatus};
+use pegboard_core::sources::{Document, Item};
+use pegboard_ops::sources::{Intake, OutsideRun, OutsideSession, Piece};
+use pegboard_protocol::chat::{Message, MessageKind, RunStatus, Speaker};
 use pegboard_protocol::frame::to_json;
 use pegboard_protocol::{Error, ErrorCode, Result};
 use serde::Deserialize;
@@ -79,7 +79,7 @@ impl Copier<'_> {
         };
         let (mut session, mut newer, mut offset) = (row::session(self.key, &row), Spool::default(), 0);
         let mut messages = convert(page.messages.iter().filter_map(|raw| json::parse(raw.get()).ok()));
-        session.run = session.run.or_else(|| row::run_by_transcript(&messages));
+        session.run = session.run.or_else(|| unstated_run(&row, heard, &messages));
         explain_failure(&session, &mut messages);
 
         let held = loop {
@@ -145,11 +145,11 @@ impl Copier<'_> {
                 continue;
             }
             match self.link.call::<Value>("canvas.document.view", json!({ "docId": preview.view_id })).await {
-                Ok(view) => documents.extend(view.text("html").map(|html| Document {
-                    id: preview.view_id,
-                    title: preview.title,
-                    html: wrapper::unwrap(html).into(),
-                })),
+                Ok(view) => {
+                    let Some(content) = view.text("html").map(wrapper::document) else { continue };
+                    documents
+                        .extend(self.intake.document(preview.view_id, preview.title, content).await.ok());
+                }
                 Err(error) if error.code == ErrorCode::Unavailable && error.retryable.is_some() => {
                     return Err(error);
                 }
@@ -184,7 +184,18 @@ fn convert(shown: impl Iterator<Item = Value>) -> Vec<Message> {
         let at = theirs["__openclaw"].time("recordTimestampMs").or(theirs.time("timestamp"));
         message::convert(theirs, &id, at.unwrap_or(0)).unwrap_or_default()
     });
-    ours.collect()
+    ours.filter(|message| !message::is_silent(message)).collect()
+}
+
+/// A schedule's row has a status only while it runs, and its history hides a reply that says there is nothing to say.
+fn unstated_run(row: &Value, heard: &Heard, messages: &[Message]) -> Option<OutsideRun> {
+    let run = row::run_by_transcript(messages)?;
+    if run.status != RunStatus::Running || row["hasActiveRun"] != false {
+        return Some(run);
+    }
+    let has_answered = row.count("outputTokens") > 0 && messages.last()?.role == Speaker::User;
+    let status = if has_answered { RunStatus::Done } else { RunStatus::Interrupted };
+    row::run(&heard.row).filter(|told| told.ended_at.is_some()).or(Some(OutsideRun { status, ..run }))
 }
 
 /// A run that fails before its model answers leaves nothing in the transcript.
@@ -192,6 +203,7 @@ fn explain_failure(session: &OutsideSession, messages: &mut Vec<Message>) {
     if let Some(run) = session.run.as_ref().filter(|run| run.status == RunStatus::Failed)
         && let Some(ended_at) = run.ended_at
         && let Some(last) = messages.last().filter(|last| last.meta.kind != Some(MessageKind::Outcome))
+        && last.timestamp <= ended_at
     {
         let id = format!("{}+", last.meta.id);
         messages.push(message::stamped(message::outcome(run.status, run.error.as_deref()), &id, ended_at));

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use pegboard_core::sources::Item;
-use pegboard_ops::sources::{Document, Intake};
+use pegboard_core::sources::{Document, Item};
+use pegboard_ops::sources::Intake;
 use pegboard_protocol::Result;
 use serde_json::Value;
+use tokio::runtime::Handle;
 
 use super::folder::Folder;
 use crate::database::failed;
@@ -66,11 +67,11 @@ impl Documents {
     /// With the time that it was made. `None` if it is not there, cannot be read or has come in before.
     pub fn take(&mut self, folder: &Folder, intake: &Intake, id: &str) -> Result<Option<(Document, i64)>> {
         let Some(home) = self.0.remove(id) else { return Ok(None) };
-        Ok(if intake.holds(Item::Document(id))? { None } else { read(folder, id, &home) })
+        Ok(if intake.holds(Item::Document(id))? { None } else { read(folder, intake, id, &home) })
     }
 }
 
-fn read(folder: &Folder, id: &str, home: &Path) -> Option<(Document, i64)> {
+fn read(folder: &Folder, intake: &Intake, id: &str, home: &Path) -> Option<(Document, i64)> {
     folder.locate(home)?;
     let manifest: Value = folder.json(home.join("manifest.json")).unwrap_or_default();
     let entry = Path::new(manifest.text("localEntrypoint").unwrap_or("index.html"));
@@ -84,7 +85,7 @@ fn read(folder: &Folder, id: &str, home: &Path) -> Option<(Document, i64)> {
         );
         return None;
     }
-    let html = wrapper::unwrap(&folder.text(&path, MAX_BYTES)?).to_owned();
+    let content = wrapper::document(&folder.text(&path, MAX_BYTES)?);
     if manifest["assets"].as_array().is_some_and(|assets| !assets.is_empty()) {
         folder.problem(
             home,
@@ -92,8 +93,7 @@ fn read(folder: &Folder, id: &str, home: &Path) -> Option<(Document, i64)> {
         );
     }
     let title = row::title(manifest.text("title").unwrap_or(id));
-    Some((
-        Document { id: id.into(), title, html },
-        manifest.time("createdAt").unwrap_or_else(pegboard_core::now_ms),
-    ))
+    let document =
+        folder.attempt(&path, Handle::current().block_on(intake.document(id.into(), title, content)))?;
+    Some((document, manifest.time("createdAt").unwrap_or_else(pegboard_core::now_ms)))
 }

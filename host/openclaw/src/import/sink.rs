@@ -62,7 +62,7 @@ impl Sink {
         for preview in message::previews(&piece.messages) {
             if let Some((document, _)) = self.documents.take(folder, &self.intake, &preview.view_id)? {
                 let (bytes, carrier) =
-                    (document.html.len(), Piece::new(piece.key.clone(), piece.session.clone()));
+                    (document.body.len(), Piece::new(piece.key.clone(), piece.session.clone()));
                 self.push(Piece { documents: vec![document], ..carrier }, bytes)?;
             }
         }
@@ -78,7 +78,7 @@ impl Sink {
                 let preview =
                     Preview { view_id: id.clone(), title: document.title.clone(), board_widget_name: None };
                 let (messages, bytes) =
-                    (vec![message::stamped(message::showing(preview), &id, at)], document.html.len());
+                    (vec![message::stamped(message::showing(preview), &id, at)], document.body.len());
                 self.push(
                     Piece { messages, documents: vec![document], ..Piece::new(key.clone(), session.clone()) },
                     bytes,

@@ -274,10 +274,11 @@ impl Reader<'_> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let messages = branch::live(std::mem::take(&mut self.nodes));
+        let mut messages = branch::live(std::mem::take(&mut self.nodes));
         if let Some(last) = messages.last() {
             self.ending = Ending { at: last.timestamp, run: row::run_by_transcript(&messages) };
         }
+        messages.retain(|message| !message::is_silent(message));
         let (transcript, bookmark) = (Some(self.transcript.id.clone()), Some(self.bookmark));
         let piece =
             Piece { transcript, bookmark, messages, ..Piece::new(self.key.clone(), self.session.clone()) };

@@ -1,8 +1,8 @@
 //! A source's boards. Each widget is checked like a new one, and one that a person has changed here stays so.
 
-use pegboard_core::board::{Put, Tab};
+use pegboard_core::board::{Owner, Put, Tab};
 use pegboard_core::session::SessionKey;
-use pegboard_core::sources::{self, Item};
+use pegboard_core::sources::{self, Document, Item};
 use pegboard_protocol::board::{Declared, HeightMode, Presentation};
 use pegboard_protocol::board_requests::{Content, Op, Placement};
 use pegboard_protocol::frame::to_json;
@@ -43,6 +43,15 @@ struct Receipt {
 }
 
 impl Intake {
+    /// A chat's HTML has no reach, and may be as large as its source allowed.
+    pub async fn document(&self, id: String, title: String, content: Content) -> Result<Document> {
+        if let Content::Html { html } = content {
+            return Ok(Document { id, title, owner: Owner::Html, body: html });
+        }
+        let (new, _) = check_content(&self.ops, content, Declared::default(), &Context::default()).await?;
+        Ok(Document { id, title, owner: new.content.owner, body: new.body })
+    }
+
     /// Returns why each tab or widget that was left out was.
     pub async fn board(&self, caller: &Caller, board: OutsideBoard) -> Result<Vec<String>> {
         let OutsideBoard { key, tabs, widgets } = board;

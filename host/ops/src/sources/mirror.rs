@@ -2,9 +2,9 @@
 
 use pegboard_core::chat::{runs, transcript};
 use pegboard_core::session::{self, Details, Record, SessionKey};
-use pegboard_core::sources::{self, Item, Marks};
+use pegboard_core::sources::{self, Document, Item, Marks};
 use pegboard_core::{Stored, Tx};
-use pegboard_protocol::chat::{Message, MessageKind, RunStatus};
+use pegboard_protocol::chat::{Block, Message, MessageKind, RunStatus};
 use pegboard_protocol::sessions::{BoardFace, BoardPresentation, PermissionMode};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -53,12 +53,6 @@ pub struct Bookmark {
     /// How many bytes before the position the digest covers, which notices that a transcript has been rewritten.
     pub checked: u64,
     pub digest: i64,
-}
-
-pub struct Document {
-    pub id: String,
-    pub title: String,
-    pub html: String,
 }
 
 /// A session, with the next stretch of one of its transcripts.
@@ -143,9 +137,9 @@ impl Intake {
             record.activity_mut().add_cost(usage);
         }
         sources::save_session(tx, &mut record)?;
-        for Document { id, title, html } in documents {
-            sources::keep_receipt(tx, &self.source, Item::Document(&id), &())?;
-            sources::add_document(tx, record.id, &id, &title, &html)?;
+        for document in &documents {
+            sources::keep_receipt(tx, &self.source, Item::Document(&document.id), &())?;
+            sources::add_document(tx, record.id, document)?;
         }
         let stored = self.append(tx, record.id, messages)?;
         let alive_at = record.activity().is_running().then_some(record.updated_at);
@@ -271,6 +265,7 @@ impl Intake {
             return Ok(messages);
         }
         for (message, seq) in messages.iter_mut().zip(transcript::span(tx, session)?.1 + 1..) {
+            self.relink_child(message);
             // Nothing is deleted, but should our own agent go on from here it starts where the source's did.
             if matches!(message.meta.kind, Some(MessageKind::Reset | MessageKind::Compaction)) {
                 (message.meta.first_kept_seq, message.meta.source) = (Some(seq), Some(self.source.clone()));
@@ -279,5 +274,16 @@ impl Intake {
         let stored = transcript::extend(tx, session, messages)?;
         self.ops.events_added(tx);
         Ok(stored)
+    }
+
+    /// A page links from a spawn to its child, which has another key here.
+    fn relink_child(&self, message: &mut Message) -> Option<()> {
+        message.tool_name.as_ref().filter(|name| *name == "sessions_spawn")?;
+        let Block::Text { text } = message.content.first_mut()? else { return None };
+        let result: serde_json::Value = serde_json::from_str(text).ok()?;
+        let theirs = result["childSessionKey"].as_str()?;
+        let ours = SessionKey::parse(theirs, None).ok()?.from_source(&self.source).ok()?;
+        *text = text.replacen(theirs, ours.as_str(), 1);
+        Some(())
     }
 }

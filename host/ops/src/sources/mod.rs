@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 pub use boards::{OutsideBoard, OutsideWidget};
 use futures_util::future::BoxFuture;
 pub use intake::{Intake, Way};
-pub use mirror::{Bookmark, Document, OutsideRun, OutsideSession, Piece};
+pub use mirror::{Bookmark, OutsideRun, OutsideSession, Piece};
 use parking_lot::Mutex;
 use pegboard_core::credentials::new_secret;
 use pegboard_core::now_ms;
@@ -94,9 +94,9 @@ pub async fn attach(ops: &Arc<Ops>, caller: &Caller, request: AttachSource) -> R
     let owned = name.clone();
     let save = move |saved: &mut Saved| (saved.url, saved.attachment) = (Some(url), Some(request));
     ops.store.write(move |tx| sources::update(tx, &owned, save)).await?;
-    ops.follow_source(&name, dial)?;
     let state = if waiting.is_some() { SourceState::Pairing } else { SourceState::Syncing };
-    ops.set_source_state(&name, state, waiting);
+    ops.follow_source(&name, dial, state, waiting)?;
+    ops.sources_changed();
     Ok(ops.describe_source(ops.saved_source(&name)?))
 }
 
@@ -134,7 +134,7 @@ impl Ops {
     pub async fn follow_sources(self: &Arc<Self>) -> Result<()> {
         for Saved { name, attachment, .. } in self.store.read_now(sources::all)? {
             if let Some(attachment) = attachment {
-                self.follow_source(&name, self.dial(attachment).await?)?;
+                self.follow_source(&name, self.dial(attachment).await?, SourceState::Connecting, None)?;
             }
         }
         Ok(())
@@ -218,11 +218,16 @@ impl Ops {
         Ok(Dial { to, own_secret: secret.await? })
     }
 
-    fn follow_source(self: &Arc<Self>, name: &str, dial: Dial) -> Result<()> {
+    fn follow_source(
+        self: &Arc<Self>,
+        name: &str,
+        dial: Dial,
+        state: SourceState,
+        problem: Option<String>,
+    ) -> Result<()> {
         let (remote, work) = self.outside()?.follow(dial, Intake::new(self, name.into(), Way::Live));
         let mut attached = self.sources.attached.lock();
-        let new =
-            Attached { state: SourceState::Connecting, problem: None, remote, following: tokio::spawn(work) };
+        let new = Attached { state, problem, remote, following: tokio::spawn(work) };
         if let Some(old) = attached.insert(name.into(), new) {
             old.following.abort();
         }
