@@ -5,6 +5,9 @@ use anyhow::Result;
 use crate::shell::{Run, at, cargo, files, folders_with, root};
 use crate::{bundle, install};
 
+/// Its own workspace, which only `--full` compiles.
+const PANEL: &str = "host/panel";
+
 pub fn all() -> Result<()> {
     side_by_side(bundle::build_tools, || install::everything().and_then(|()| guests()))?;
     bundle::refresh(&[])?;
@@ -22,13 +25,14 @@ fn side_by_side(one: impl FnOnce() -> Result<()> + Send, other: impl FnOnce() ->
 
 fn host() -> Result<()> {
     at("", "cargo fmt --all --check").run()?;
+    at(PANEL, "cargo fmt --check").run()?;
     cargo("clippy").args(["--all-targets", "--", "-D", "warnings"]).run()?;
     cargo("test").arg("--lib").run()
 }
 
 /// The SDK, the bundled plugins and the tests' own guests, each workspace built natively.
 fn guests() -> Result<()> {
-    for workspace in folders_with("*/**/Cargo.lock")? {
+    for workspace in folders_with("*/**/Cargo.lock")?.into_iter().filter(|folder| folder != PANEL) {
         for line in [
             "cargo fmt --check",
             "cargo clippy --workspace --all-targets --all-features -- -D warnings",
@@ -38,6 +42,14 @@ fn guests() -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Lints the desktop panel, and builds it for the tests in tests/panel.
+pub fn panel() -> Result<()> {
+    install::desktop()?;
+    ["cargo clippy --locked -- -D warnings", "cargo build --locked"]
+        .iter()
+        .try_for_each(|line| at(PANEL, line).env("CARGO_TARGET_DIR", root().join("target/panel")).run())
 }
 
 fn scripts() -> Result<()> {

@@ -71,13 +71,27 @@ pub fn firefox() -> Result<()> {
 /// Installs Debian's package unless one of the programs is there.
 fn browser(package: &str, programs: &[&str]) -> Result<()> {
     let is_there = || programs.iter().any(|name| at("", name).arg("--version").succeeds());
-    if !is_there() && at("", "apt-get --version").succeeds() {
-        let sudo = if at("", "id -u").read()?.trim() == "0" { "" } else { "sudo" };
-        at("", &format!("{sudo} apt-get update -qq")).run()?;
-        at("", &format!("{sudo} apt-get install -qq -y {package}"))
-            .env("DEBIAN_FRONTEND", "noninteractive")
-            .run()?;
+    if !is_there() {
+        debian_packages(package)?;
     }
     ensure!(is_there(), "the browser tests need one of these on the PATH: {}", programs.join(", "));
     Ok(())
+}
+
+/// What the panel is built with, and the virtual screen that its tests use.
+pub fn desktop() -> Result<()> {
+    let packages = "libwebkit2gtk-4.1-dev libgtk-3-dev libdbus-1-dev xvfb xdotool x11-apps x11-utils";
+    if at("", &format!("dpkg --status {packages}")).succeeds() { Ok(()) } else { debian_packages(packages) }
+}
+
+/// Does nothing on a system without apt.
+fn debian_packages(packages: &str) -> Result<()> {
+    if !at("", "apt-get --version").succeeds() {
+        return Ok(());
+    }
+    let sudo = if at("", "id -u").read()?.trim() == "0" { "" } else { "sudo" };
+    at("", &format!("{sudo} apt-get update -qq")).run()?;
+    at("", &format!("{sudo} apt-get install -qq -y {packages}"))
+        .env("DEBIAN_FRONTEND", "noninteractive")
+        .run()
 }

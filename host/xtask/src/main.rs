@@ -23,7 +23,9 @@ fn main() -> Result<()> {
         ["test"] => checks::all(),
         ["test", "--full"] => {
             install::firefox()?;
-            checks::all().and_then(|()| checks::black_box(".full.mjs")).and_then(|()| bench())
+            checks::all()?;
+            checks::panel()?;
+            checks::black_box(".full.mjs").and_then(|()| bench())
         }
         ["bundle", ref parts @ ..] => bundle::refresh(parts),
         ["bench"] => install::everything().and_then(|()| bundle::refresh(&[])).and_then(|()| bench()),
