@@ -111,6 +111,8 @@ test("a preview shows the whole board, with no frame, script, request or ticket"
   await put(gateway, key, "site", website("https://site.test/"));
   await put(gateway, key, "live", html("secret"), { declared: { netOrigins: ["https://api.test"] } });
   for (let index = 0; index < 12; index++) await put(gateway, key, `more-${index}`);
+  await gateway.call("board.update", { sessionKey: key, ops: [{ kind: "tab_create", tabId: "two", title: "Second" }] });
+  await put(gateway, key, "long", html("<p>A line</p>".repeat(30)), { placement: { tabId: "two" } });
 
   const page = await stage.device(t, "/dashboards");
   await search(page, "pictured");
@@ -128,11 +130,13 @@ test("a preview shows the whole board, with no frame, script, request or ticket"
       return [...canvas.getImageData(100, 100, 1, 1).data];
     });
   assert.deepEqual(colour, [255, 0, 0, 255]);
-  const [frame, last] = await Promise.all([
-    cards(page).locator(".miniature").boundingBox(),
-    tile("more-11").boundingBox(),
-  ]);
-  assert.ok(last.y + last.height <= frame.y + frame.height && last.x + last.width <= frame.x + frame.width);
+  await cards(page).getByText("Second").waitFor();
+  await until(() => tile("long").evaluate((it) => it.offsetHeight > 30 * 27 && it.offsetHeight < 30 * 27 + 120));
+  const frame = await cards(page).locator(".miniature").boundingBox();
+  for (const name of ["more-11", "long"]) {
+    const { x, y, width, height } = await tile(name).boundingBox();
+    assert.ok(y + height <= frame.y + frame.height && x + width <= frame.x + frame.width, name);
+  }
   assert.deepEqual([page.frames().length, connections], [1, 0]);
   assert.doesNotMatch(
     JSON.stringify(await gateway.call("board.preview", { sessionKey: key })),

@@ -38,7 +38,7 @@ pub async fn preview(ops: &Arc<Ops>, _: &Caller, request: BoardRef) -> Result<Bo
     let documents = ops.store.read(move |db| {
         let layout = &stored.layout;
         let (mut documents, mut room) = (BTreeMap::new(), MAX_PREVIEW_BYTES);
-        for widget in layout.tabs.first().into_iter().flat_map(|tab| layout.on_tab(&tab.id)) {
+        for widget in layout.tabs.iter().flat_map(|tab| layout.on_tab(&tab.id)) {
             let content = &widget.content;
             if content.owner == Owner::Html && widget.grant.is_none() && content.bytes <= room {
                 room -= content.bytes;

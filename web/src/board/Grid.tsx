@@ -2,7 +2,17 @@ import { useMemo, useRef } from "preact/hooks";
 import { useExtent, useStableSlots } from "../ui/hooks";
 import type { Widget } from "../wire/types";
 import { Arranger } from "./arrange";
-import { type Box, bottomOf, COLUMNS, GAP, heightFor, NARROWEST_GRID, type Placed, ROW_PITCH } from "./layout";
+import {
+  type Box,
+  bottomOf,
+  COLUMNS,
+  GAP,
+  heightFor,
+  mayWiden,
+  NARROWEST_GRID,
+  type Placed,
+  ROW_PITCH,
+} from "./layout";
 import type { BoardStore } from "./store";
 import { isGated } from "./WidgetBody";
 import { chromeHeight, WidgetCard } from "./WidgetCard";
@@ -14,7 +24,7 @@ function boxOf(widget: Widget, contentHeight: number | undefined, stacked: boole
   let h = elastic && widget.view?.type !== "site" && widget.view?.type !== "stream" ? needed : saved;
   // A question must show its buttons, however small the widget.
   if (isGated(widget)) h = elastic ? needed : Math.max(saved, needed);
-  return { name: widget.name, w: stacked ? COLUMNS : widget.sizeW, h, elastic };
+  return { name: widget.name, w: stacked ? COLUMNS : widget.sizeW, h, elastic, widens: mayWiden(widget) };
 }
 
 /** Every loaded widget of every tab is a child of this one element, and only CSS says where each appears. */

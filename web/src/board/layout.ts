@@ -1,4 +1,5 @@
 // Where widgets lie on the grid. Pure functions of their order and sizes.
+import type { Widget } from "../wire/types";
 
 export const COLUMNS = 12;
 export const MOST_ROWS = 20;
@@ -19,6 +20,8 @@ export interface Box {
   h: number;
   /** It may grow a little, to end level with its neighbours. */
   elastic: boolean;
+  /** While elastic, it also takes the spare columns beside it. */
+  widens: boolean;
 }
 
 export type Placed = Box & { x: number; y: number };
@@ -27,6 +30,8 @@ export const clamp = (value: number, least: number, most: number) => Math.min(mo
 export const bottomOf = (placed: Placed[]) => Math.max(0, ...placed.map(({ y, h }) => y + h));
 export const heightFor = (pixels: number) =>
   clamp(Math.ceil((pixels + GAP) / HEIGHT_STEP) * HEIGHT_STEP, ROW_PITCH, MOST_ROWS * ROW_PITCH);
+/** A report or a plugin's form only gets shorter as it widens. Other content may get taller, and so never settle. */
+export const mayWiden = ({ view, contentOwner }: Widget) => view?.type === "report" || contentOwner === "registered";
 
 const columnsOf = ({ x, w }: { x: number; w: number }) => ((1 << w) - 1) << x;
 
@@ -49,6 +54,13 @@ function stretch(box: Placed, bottom: number, placed: Placed[], closesHoles = fa
   if (reach - box.h <= LONGEST_STRETCH || (closesHoles && below.length > 0)) box.h = reach;
 }
 
+/** Closes the hole to the right of a box. The board's last row may end early. */
+function widen(box: Placed, placed: Placed[]) {
+  if (!box.elastic || !box.widens || !placed.some(({ y }) => y >= box.y + box.h)) return;
+  const beside = placed.filter(({ x, y, h }) => x > box.x && y < box.y + box.h && box.y < y + h);
+  box.w = Math.min(COLUMNS, ...beside.map(({ x }) => x)) - box.x;
+}
+
 function add(placed: Placed[], box: Box) {
   const added = placeAmong(placed, box);
   placed.push(added);
@@ -62,6 +74,7 @@ export function pack(boxes: Box[]) {
   for (const box of boxes) add(placed, box);
   const bottom = bottomOf(placed);
   for (const box of placed) stretch(box, bottom, placed, true);
+  for (const box of placed) widen(box, placed);
   return placed;
 }
 

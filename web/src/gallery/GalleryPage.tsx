@@ -14,6 +14,7 @@ import { reconnectNow, status } from "../wire/connection";
 import type { BoardOrder, BoardSummary } from "../wire/types";
 import { followListing, listing, narrow, PAGE, query } from "./listing";
 import { Miniature } from "./Miniature";
+import { mayEdit } from "../wire/rights";
 
 export function GalleryPage() {
   const scroller = useRef<HTMLDivElement>(null);
@@ -127,7 +128,7 @@ function Nothing({ isNarrowed }: { isNarrowed: boolean }) {
           title="No dashboards yet"
           text="A session appears here once its agent has pinned a widget."
         >
-          <Button onClick={createSession}>Start a session</Button>
+          {mayEdit.value && <Button onClick={createSession}>Start a session</Button>}
         </Placeholder>
       )}
     </div>

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { Activity, AppWindow, Globe, type IconNode, Puzzle, ShieldQuestionMark } from "lucide";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { theme } from "../app/theme";
 import { GAP, type Placed } from "../board/layout";
 import { titleOf } from "../board/store";
@@ -8,16 +8,15 @@ import { Report } from "../report/Report";
 import { useExtent } from "../ui/hooks";
 import { Icon } from "../ui/Icon";
 import type { Report as ReportData, Widget } from "../wire/types";
-import { pictureOf } from "./picture";
-
-export const TITLE_HEIGHT = 40;
+import { heightOfPicture, pictureOf } from "./picture";
+import { TITLE_HEIGHT } from "./sheets";
 
 interface Props {
   widget: Widget;
   place: Placed;
   columnPitch: number;
   html: string | undefined;
-  /** Tells the height that a report needs. */
+  /** Tells the height that its content needs. */
   onHeight(pixels: number): void;
 }
 
@@ -30,6 +29,9 @@ export function Tile({ widget, place, columnPitch, html, onHeight }: Props) {
     () => html && pictureOf(html, width, inside, theme.value, frame),
     [html, width, inside, theme.value, frame],
   );
+  useEffect(() => {
+    if (html && widget.heightMode !== "fixed") heightOfPicture(html, width, frame).then(onHeight, () => {});
+  }, [html, width, frame, widget.heightMode]);
   const broken = useSignal<string>();
   const { view } = widget;
   return (

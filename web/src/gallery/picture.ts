@@ -1,4 +1,5 @@
 // A widget's markup as an image. An image runs no script, loads nothing and cannot navigate, whatever it holds.
+import { MOST_ROWS, ROW_PITCH } from "../board/layout";
 import tokens from "../ui/tokens.css" with { type: "text" };
 import type { ThemeMode } from "../widget/messages";
 import widgetTheme from "../widget/theme.css" with { type: "text" };
@@ -34,4 +35,25 @@ export function pictureOf(html: string, width: number, height: number, theme: Th
     <foreignObject width="100%" height="100%"><html xmlns="http://www.w3.org/1999/xhtml" ${state}>
     <head>${sheets.map(serialize).join("")}</head>${serialize(page.body)}</html></foreignObject></svg>`;
   return `data:image/svg+xml,${encodeURIComponent(image)}`;
+}
+
+/** A picture is measured at this fraction of its size. */
+const SAMPLING = 1 / 4;
+const FAINTEST_EDGE = 8;
+const BOTTOM_PADDING = 16;
+
+/** How far down the markup draws, by the lowest edge in a tall picture of it. Markup that fills its frame gives 0. */
+export async function heightOfPicture(html: string, width: number, frame: Presentation) {
+  const tallest = MOST_ROWS * ROW_PITCH;
+  const src = !/\d[dsl]?vh\b/.test(html) && pictureOf(html, width, tallest, "light", frame);
+  if (!src) return 0;
+  const image = Object.assign(new Image(), { src });
+  await image.decode();
+  const [columns, rows] = [Math.floor(width * SAMPLING), tallest * SAMPLING];
+  const canvas = new OffscreenCanvas(columns, rows).getContext("2d", { willReadFrequently: true });
+  canvas?.drawImage(image, 0, 0, columns, rows);
+  const bytes = canvas?.getImageData(0, 0, columns, rows).data ?? new Uint8ClampedArray();
+  const rowBytes = columns * 4;
+  const lowest = bytes.findLastIndex((byte, at) => Math.abs(byte - (bytes[at - rowBytes] ?? byte)) > FAINTEST_EDGE);
+  return lowest < 0 ? 0 : Math.floor(lowest / rowBytes) / SAMPLING + BOTTOM_PADDING;
 }
