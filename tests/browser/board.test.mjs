@@ -236,6 +236,18 @@ test("reports fit their content, no hole stays between widgets, and no title cov
   assert.ok(title.y + title.height <= content.y);
 });
 
+test("a report takes the spare columns of its row, until its size is chosen", async () => {
+  const { page, saved } = await stage.show({
+    figures: report({ type: "text", text: "Short" }),
+    wide: fixed("w", "full"),
+  });
+  const spare = async () => (await boxOf(page, "wide")).width - (await boxOf(page, "figures")).width;
+  await until(async () => (await spare()) === 0);
+  assert.equal((await saved("figures")).sizeW, 6);
+  await choose(page, "Options for figures", "Medium");
+  await until(async () => (await spare()) > 0);
+});
+
 test("automatic height follows content both ways", async () => {
   const { page } = await stage.show({ grows: `<div id="block" style="height: 600px"></div>` });
   const frame = await widgetFrame(page, "grows");
