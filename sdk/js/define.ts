@@ -86,7 +86,11 @@ export function kind(
 }
 
 /** A `show_widget` target. */
-export function presenter(name: string, options: { description: string }, handler: Handler<PresentedWidget>): void {
+export function presenter(
+  name: string,
+  options: { description: string; effect?: Effect },
+  handler: Handler<PresentedWidget>,
+): void {
   offer("presenters", name, { entry: { name, ...options }, handler });
 }
 

@@ -85,6 +85,14 @@ declare module "pegboard:plugin/mcp@0.1.0" {
   export default mcp;
 }
 
+declare module "pegboard:plugin/nodes@0.1.0" {
+  const nodes: {
+    paired(): string;
+    invoke(nodeId: string, command: string, params: string, sessionKey?: string): string;
+  };
+  export default nodes;
+}
+
 declare module "pegboard:plugin/browser@0.1.0" {
   const browser: {
     open(tab: string, options: string): string;

@@ -7,5 +7,6 @@ export { log } from "./globals.ts";
 export * as html from "./html.ts";
 export * as http from "./http.ts";
 export * as mcp from "./mcp.ts";
+export * as nodes from "./nodes.ts";
 export * as s from "./schema.ts";
 export type * from "./types.ts";

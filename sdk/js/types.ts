@@ -57,6 +57,8 @@ export interface PresentedWidget {
   title?: string;
   kind: string;
   content: string;
+  /** Of the hosted document, if it is HTML and the plugin may show that on nodes. */
+  path?: string;
 }
 
 export interface RouteRequest {

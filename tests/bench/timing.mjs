@@ -1,11 +1,11 @@
 const SAMPLES = 21;
 
-export async function medianMs(work) {
+export async function medianMs(work, count = SAMPLES) {
   const samples = [];
-  while (samples.length < SAMPLES) {
+  while (samples.length < count) {
     const began = performance.now();
     await work();
     samples.push(performance.now() - began);
   }
-  return Number(samples.sort((a, b) => a - b)[SAMPLES >> 1].toFixed(2));
+  return Number(samples.sort((a, b) => a - b)[count >> 1].toFixed(2));
 }

@@ -200,6 +200,9 @@ test("canvas documents come from the usual place, then the plugin's root, which 
   assert.match(notes.join(), /new\/documents: canvas documents were read from here/);
   assert.match(problems.join(), /escape: .* is not a page of this document/);
   assert.match(await shown("shown"), /<p>Usual<\/p>/);
+  const headers = { authorization: `Bearer ${gateway.token}` };
+  const hosted = await gateway.fetch("/__openclaw__/canvas/documents/shown/index.html", { headers });
+  assert.match(await hosted.text(), /<p>Usual<\/p>/);
   assert.doesNotMatch(await shown("shown"), /bridge-ready|<title>Widget/);
   assert.equal((await gistsOf(gateway, keyAt("docs"))).at(-1), "Chart");
   assert.deepEqual(await gistsOf(gateway, keyAt("docs", "canvas-documents")), ["moved", "surface"]);

@@ -1,8 +1,9 @@
 // What a well-behaved plugin gets from each capability.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { Node } from "../support/device.mjs";
 import { Gateway } from "../support/gateway.mjs";
-import { build, fails, installAs, pinWord, until } from "./support.mjs";
+import { build, fails, installAs, pin, pinWord, until } from "./support.mjs";
 
 const puppet = await build("puppet");
 const gateway = await Gateway.start({ config: "[plugins]\nstorage_kib = 64\nscratch_kib = 1\ntimers = 2\n" });
@@ -134,4 +135,19 @@ test("storage, files and settings survive a kill, and scratch does not", async (
   await gateway.restart("SIGKILL");
   assert.deepEqual(await recall(), [1, "2", null, { n: 1.5 }]);
   await until(() => count(keeper, "heard enabled"));
+});
+
+test("a plugin sees and sends only the node commands that it names, and those pass the gates too", async (t) => {
+  const node = await Node.approved(t, gateway, { commands: ["canvas.hide", "canvas.present", "camera.snap"] });
+  await Node.approved(t, gateway, { commands: ["canvas.present"] });
+  const remote = await plugin("remote", 'nodes = ["canvas.hide", "camera.snap"]');
+  const send = (command) => ({ do: "command", node: node.id, command });
+  assert.deepEqual(await remote.run({ do: "nodes" }), [[[node.id, ["canvas.hide"]]]]);
+  const [answers] = await Promise.all([remote.run(send("canvas.hide")), node.answer({ ok: true, payload: 7 })]);
+  assert.deepEqual(answers, [7]);
+  await assert.rejects(remote.run(send("canvas.present")), /is not granted/);
+  await assert.rejects(remote.run(send("camera.snap")), /gateway policy/);
+  await assert.rejects((await plugin("nodeless")).run({ do: "nodes" }), /nodes is not granted/);
+  const widget = await pin(gateway, { kind: "html", html: "<p>Look</p>" }, { tools: ["remote.look"] });
+  await assert.rejects(widget.read("remote.look", { steps: [send("canvas.hide")] }), /read-only/);
 });

@@ -1,33 +1,11 @@
 // Every method and route, as the gateway lists them, against every sort of credential.
-// A new one fails here until this file says what it needs.
+// A new one fails here until this file or needs.mjs says what it needs.
 import assert from "node:assert/strict";
 import { request } from "node:http";
 import { after, before, test } from "node:test";
 import { put } from "../support/content.mjs";
 import { Gateway } from "../support/gateway.mjs";
-
-const NEEDS = {
-  any: "auth.signOut auth.link.void",
-  "sessions.read": `agents.list sessions.list sessions.describe sessions.subscribe sessions.notices chat.history
-    chat.preview sessions.messages.subscribe sessions.messages.unsubscribe board.get board.history board.change board.export board.widget.source board.data.read
-    stream.open stream.panels board.list board.find board.preview board.prompt.authorize board.storage.get plugins.list tools.catalog auth.link.create`,
-  "sessions.write": `sessions.create sessions.patch sessions.delete chat.send chat.abort sessions.send sessions.abort
-    agent.wait board.update board.undo board.redo board.restore board.import board.widget.duplicate board.widget.put board.action board.widget.message board.event board.prompt.send
-    board.storage.write board.viewing board.widget.report board.widget.fix
-    files.edits tools.invoke`,
-  read: `health status events.list events.get events.sessions agents.cards
-    sources.list cron.list cron.get cron.status cron.runs cron.preview usage.cost usage.status sessions.usage`,
-  write: `node.invoke files.read files.share`,
-  approvals: "chat.preview.grant board.widget.grant board.widget.revoke board.origin.accept approvals.list approvals.resolve inbox.list inbox.decide",
-  pairing: `device.pair.list device.pair.approve device.pair.reject device.pair.remove device.token.rotate
-    device.token.revoke`,
-  admin: `system.dropCaches sessions.reset plugins.show plugins.impact plugins.logs plugins.setEnabled plugins.configure plugins.inspect plugins.install
-    plugins.rollback plugins.remove tokens.list tokens.create tokens.revoke
-    mcp.servers.list mcp.servers.logs mcp.servers.add mcp.servers.remove mcp.servers.restart
-    stream.origins.list stream.origins.allow stream.origins.revoke
-    cron.add cron.update cron.remove cron.run sources.attach sources.detach sources.import
-    events.clear agents.stall.set agents.setup.get agents.setup.discover agents.setup.change`,
-};
+import { NEEDS } from "./needs.mjs";
 
 // `app` and `asset` hold nobody's data. `secret` routes are opened by a ticket or a code, and by no token.
 // A `link` that is no good is not found.
@@ -37,9 +15,12 @@ const ROUTES = {
   "/dashboards": "app",
   "/agents": "app",
   "/activity": "app",
+  "/devices": "app",
   "/inbox": "app",
   "/plugins": "app",
   "/mcp-servers": "app",
+  "/people": "app",
+  "/audit": "app",
   "/settings": "app",
   "/schedules": "app",
   "/usage": "app",
@@ -53,14 +34,16 @@ const ROUTES = {
   "/auth/sign-in": "secret",
   "/stream": "secret",
   "/__openclaw__/board/{session}/{widget}/index.html": "secret",
+  "/__openclaw__/cap/{scope}/__openclaw__/canvas/documents/{id}/index.html": "secret",
+  "/__openclaw__/canvas/documents/{id}/index.html": "read",
   "/routes": "read",
   "/api/openapi.json": "sessions.read",
   "/api/agents": "sessions.read",
   "/api/status": "read",
-  "/api/sessions": "read",
-  "/api/session/{key}": "read",
-  "/api/events": "read",
-  "/api/events/{key}": "read",
+  "/api/sessions": "sessions.read",
+  "/api/session/{key}": "sessions.read",
+  "/api/events": "sessions.read",
+  "/api/events/{key}": "sessions.read",
   "/api/session/{key}/reset": "admin",
   "/api/session/{key}/delete": "admin",
   "/api/session/{key}/clear-events": "admin",
@@ -94,7 +77,7 @@ before(async () => {
 });
 after(() => gateway.stop());
 
-test("every method needs the scope that this file gives it", async () => {
+test("every method needs the scope that is listed for it", async () => {
   const { methods } = gateway.admin.hello.features;
   assert.deepEqual(methods.toSorted(), Object.values(NEEDS).join(" ").split(/\s+/).toSorted());
   for (const held of HELD) {
@@ -107,7 +90,7 @@ test("every method needs the scope that this file gives it", async () => {
       );
       const missing = error?.code === "FORBIDDEN" ? error.details.missingScope : undefined;
       const need = neededBy(method);
-      assert.equal(missing, meets(held, need) ? undefined : `operator.${need}`, `${method} with ${held}`);
+      assert.equal(missing, meets(held, need) ? undefined : `operator.${need.replace("sessions.", "")}`, `${method} with ${held}`);
     }
   }
 });
@@ -266,4 +249,20 @@ test("a writer may lower a session's mode, and only an approver may raise it", a
   assert.equal(await set(approver, "workspace"), "workspace");
   await writer.call("sessions.create", { key, permissionMode: "workspace" });
   await assert.rejects(set(approver, "full"), /operator.admin/);
+});
+
+test("wrong secrets are slowed at every door, and a right one gets past them", async (t) => {
+  const guessed = await Gateway.start();
+  t.after(() => guessed.stop());
+  const ask = (token) => guessed.fetch("/routes", { headers: { authorization: `Bearer ${token}` } });
+  await Promise.all(Array.from({ length: 25 }, (_, index) => ask(`wrong-${index}`)));
+  const answered = [];
+  const wrong = [
+    ask("wrong"),
+    guessed.connect({ token: "wrong" }).catch(() => {}),
+    guessed.fetch("/auth/sign-in", { method: "POST", body: '{"code":"wrong"}' }),
+  ].map((attempt) => attempt.then(() => answered.push("wrong")));
+  for (let turn = 0; turn < 5; turn++) answered.push((await ask(guessed.token)).status);
+  await Promise.all(wrong);
+  assert.deepEqual(answered, [200, 200, 200, 200, 200, "wrong", "wrong", "wrong"]);
 });

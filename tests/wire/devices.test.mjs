@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { createHash, generateKeyPairSync, sign } from "node:crypto";
 import { after, before, test } from "node:test";
+import { Device, PROXIED } from "../support/device.mjs";
 import { Gateway } from "../support/gateway.mjs";
 
 const READ = ["operator.read"];
-const PROXIED = { headers: { "x-forwarded-for": "203.0.113.9" } };
 
 let gateway;
 before(async () => {
@@ -12,45 +11,8 @@ before(async () => {
 });
 after(() => gateway.stop());
 
-class Device {
-  keys = generateKeyPairSync("ed25519");
-  publicKey = this.keys.publicKey.export({ format: "jwk" }).x;
-  id = createHash("sha256").update(Buffer.from(this.publicKey, "base64url")).digest("hex");
-
-  async connect({ token, scopes = READ, role = "operator", form = "v3", proof, socket } = {}) {
-    const client = await gateway.open(socket);
-    const params = gateway.connectParams({ token, scopes, role });
-    const { nonce, ts } = client.challenge;
-    const signedAt = proof?.signedAt ?? ts;
-    const common = [
-      form,
-      this.id,
-      params.client.id,
-      params.client.mode,
-      role,
-      scopes.join(),
-      signedAt,
-      params.auth.token,
-      nonce,
-    ];
-    const text = [...common, ...(form === "v3" ? [params.client.platform, ""] : [])].join("|");
-    const signature = sign(null, Buffer.from(text), this.keys.privateKey).toString("base64url");
-    const device = { id: this.id, publicKey: this.publicKey, signature, signedAt, nonce, ...proof };
-    client.hello = await client.call("connect", { ...params, device });
-    return client;
-  }
-
-  /** Resolves with the details of its refusal. */
-  refusal(options) {
-    return this.connect(options).then(
-      () => assert.fail("it was admitted"),
-      (error) => error.details,
-    );
-  }
-}
-
 test("a local device with the operator's token pairs unasked, in either signed form, and keeps one token", async () => {
-  const device = new Device();
+  const device = new Device(gateway);
   const { deviceToken } = (await device.connect()).hello.auth;
   assert.match(deviceToken, /^[\w-]{43}$/);
   assert.equal((await device.connect({ form: "v2" })).hello.auth.deviceToken, deviceToken);
@@ -59,10 +21,10 @@ test("a local device with the operator's token pairs unasked, in either signed f
 });
 
 test("a device's token is good for that device, with its signature, within its scopes", async () => {
-  const device = new Device();
+  const device = new Device(gateway);
   const token = (await device.connect()).hello.auth.deviceToken;
   assert.equal((await device.refusal({ token, scopes: ["operator.admin"] })).code, "AUTH_SCOPE_MISMATCH");
-  assert.equal((await new Device().refusal({ token })).code, "AUTH_TOKEN_MISMATCH");
+  assert.equal((await new Device(gateway).refusal({ token })).code, "AUTH_TOKEN_MISMATCH");
   await assert.rejects(gateway.connect({ token, scopes: READ }), { code: "NOT_PAIRED" });
   assert.equal((await gateway.fetch("/routes", { headers: { authorization: `Bearer ${token}` } })).status, 401);
 });
@@ -77,12 +39,12 @@ test("each flaw in a proof is named", async () => {
     SIGNATURE_INVALID: { signature: "A".repeat(86) },
   };
   for (const [code, proof] of Object.entries(flaws)) {
-    assert.equal((await new Device().refusal({ proof })).code, `DEVICE_AUTH_${code}`);
+    assert.equal((await new Device(gateway).refusal({ proof })).code, `DEVICE_AUTH_${code}`);
   }
 });
 
 test("a device behind a proxy waits for an operator, and again when it asks for more", async () => {
-  const device = new Device();
+  const device = new Device(gateway);
   const { code, requestId } = await device.refusal({ socket: PROXIED });
   assert.equal(code, "PAIRING_REQUIRED");
   await gateway.admin.event("device.pair.requested", (request) => request.requestId === requestId);
@@ -103,15 +65,15 @@ test("a device behind a proxy waits for an operator, and again when it asks for 
 
 test("a named token cannot mint a device token that outlives it, nor learn a wider one", async () => {
   const { token } = await gateway.call("tokens.create", { name: "viewer", scopes: READ });
-  assert.equal((await new Device().refusal({ token })).code, "PAIRING_REQUIRED");
-  const device = new Device();
+  assert.equal((await new Device(gateway).refusal({ token })).code, "PAIRING_REQUIRED");
+  const device = new Device(gateway);
   await device.connect({ scopes: ["operator.admin"] });
   assert.deepEqual((await device.connect({ token })).hello.auth, { role: "operator", scopes: READ, method: "token" });
 });
 
 test("rotating, revoking and removing each end the device's connections and its old token", async () => {
   for (const method of ["device.token.rotate", "device.token.revoke", "device.pair.remove"]) {
-    const device = new Device();
+    const device = new Device(gateway);
     const client = await device.connect();
     const role = method === "device.pair.remove" ? undefined : "operator";
     const { token } = await gateway.call(method, { deviceId: device.id, role });
@@ -121,16 +83,14 @@ test("rotating, revoking and removing each end the device's connections and its 
   }
 });
 
-test("a node can pair but not act as an operator, and no node can be invoked", async () => {
-  const device = new Device();
+test("a node can pair but not act as an operator", async () => {
+  const device = new Device(gateway);
   const node = await device.connect({ role: "node", scopes: [] });
   await assert.rejects(node.call("sessions.list"), { message: "unauthorized role: node" });
-  const invoke = gateway.call("node.invoke", { nodeId: "nobody", command: "canvas.hide", idempotencyKey: "1" });
-  await assert.rejects(invoke, { code: "UNAVAILABLE", details: { code: "PAIRING_CHANGED" } });
 });
 
 test("a request to pair is in the inbox, for those who may decide it", async () => {
-  const device = new Device();
+  const device = new Device(gateway);
   const { requestId: id } = await device.refusal({ socket: PROXIED });
   const listed = async (client) => (await client.call("inbox.list")).items.find((item) => item.id === id);
   assert.equal((await listed(gateway)).matter.request.deviceId, device.id);

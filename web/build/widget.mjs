@@ -6,7 +6,9 @@ import { build } from "esbuild";
 
 /** Returns the theme and the bridge as the HTML that the page lends to each document. */
 export async function buildWidgetParts(common) {
-  const entryPoints = ["seal.ts", "borrow.ts", "bridge.ts", "theme.css"].map((name) => `src/widget/${name}`);
+  const entryPoints = ["seal.ts", "borrow.ts", "bridge.ts", "hosted.ts", "theme.css"].map(
+    (name) => `src/widget/${name}`,
+  );
   const { outputFiles } = await build({ ...common, entryPoints, outdir: "dist/widget", write: false });
   mkdirSync("dist/widget", { recursive: true });
   const parts = {};

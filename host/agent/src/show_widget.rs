@@ -58,16 +58,20 @@ pub async fn run(call: &ToolCall, mut args: Value) -> Result<Value> {
         }
         _ => Vec::new(),
     };
-    let mut presented = None;
-    match args.presentation.target.as_deref().filter(|&target| target != "assistant_message") {
-        Some(target) => match call.ops.registry().presenter(target) {
-            Some(presenter) => {
-                presented = Some(call.present(presenter, &for_presenter(&title, &content)).await?)
+    let target = args.presentation.target.as_deref().filter(|&target| target != "assistant_message");
+    let presented = match target {
+        Some(target) => present(call, target, &title, &content, &mut notes).await?,
+        None => None,
+    };
+    match &presented {
+        Some((answer, path)) if args.pin != Some(true) => {
+            let mut result =
+                json!({ "status": "presented", "target": target, "result": answer, "notes": notes });
+            if let Some(path) = path {
+                result["view"] = json!({ "url": path });
             }
-            None => {
-                notes.push(format!("Nothing offers the target {}, so it is on the board.", quoted(target)))
-            }
-        },
+            return Ok(result);
+        }
         None if args.pin != Some(true) && call.is_in_run() => {
             if let Some((id, repairs)) = preview(call, &title, &content, None).await? {
                 let text = "Shown in the chat, with no capabilities. It is not on the dashboard unless the person pins it, or you call again with pin: true.";
@@ -80,10 +84,7 @@ pub async fn run(call: &ToolCall, mut args: Value) -> Result<Value> {
         None if args.pin == Some(false) => {
             notes.push("The board is the only place to show it, so it is pinned.".into());
         }
-        None => {}
-    }
-    if presented.is_some() && args.pin != Some(true) {
-        return Ok(json!({ "status": "presented", "target": args.presentation.target, "result": presented }));
+        _ => {}
     }
 
     let generated_identity = args.name.is_none().then(|| json!({ "title": title }));
@@ -114,10 +115,32 @@ pub async fn run(call: &ToolCall, mut args: Value) -> Result<Value> {
             (result["kind"], result["view"]["id"]) = ("canvas".into(), id.into());
         }
     }
-    if let Some(presented) = presented {
-        result["result"] = presented;
+    if let Some((answer, _)) = presented {
+        result["result"] = answer;
     }
     Ok(result)
+}
+
+/// `None`, with a note on how to retry, if the widget has to be shown here instead.
+async fn present(
+    call: &ToolCall,
+    target: &str,
+    title: &Option<String>,
+    content: &Content,
+    notes: &mut Vec<String>,
+) -> Result<Option<(Value, Option<String>)>> {
+    let registry = call.ops.registry();
+    let Some(presenter) = registry.presenter(target) else {
+        notes.push(format!("Nothing offers the target {}, so it is shown here instead.", quoted(target)));
+        return Ok(None);
+    };
+    let widget = for_presenter(title, content);
+    call.permit(target, presenter.effect, &widget).await?;
+    let presented = call.present(presenter, widget, content).await;
+    notes.extend(presented.as_ref().err().map(|error| {
+        format!("It is shown here instead of on {target}: {error}. To retry once that is mended, make the same call again.")
+    }));
+    Ok(presented.ok())
 }
 
 async fn preview(

@@ -80,6 +80,12 @@ fn describe(matter: Matter) -> String {
         Matter::Site { widget, url, .. } => {
             format!("The widget {widget} would load {url}. Rejecting removes it.")
         }
+        Matter::Node { request } => format!(
+            "The node {:?} ({:.12}) offers these commands: {}",
+            request.identity.name(),
+            request.identity.node_id,
+            pegboard_core::text::listed(request.offering.commands.iter().map(String::as_str))
+        ),
         Matter::Pairing { request } => {
             let scopes: Vec<_> = request.scopes.iter().map(|scope| scope.name()).collect();
             let name = request.display_name.unwrap_or(request.client_id);

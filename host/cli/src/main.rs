@@ -2,6 +2,7 @@
 
 mod activity;
 mod approvals;
+mod audit;
 mod board;
 mod bundle;
 mod client;
@@ -10,6 +11,7 @@ mod console;
 mod door;
 mod import;
 mod mcp;
+mod nodes;
 mod plugin;
 mod serve;
 mod settings;
@@ -69,6 +71,8 @@ enum Command {
     Import(import::Command),
     /// List what waits for a decision, and allow or reject it
     Approvals(approvals::Args),
+    /// List and approve nodes, and work their panels
+    Nodes(nodes::Args),
     /// Put, list and remove widgets
     #[command(subcommand)]
     Widget(widget::Command),
@@ -78,6 +82,8 @@ enum Command {
     /// Create, list and revoke tokens
     #[command(subcommand)]
     Token(token::Command),
+    /// Print the audit log: who granted, approved, installed or signed in
+    Audit(audit::Args),
     /// Write, install and switch plugins
     #[command(subcommand)]
     Plugin(plugin::Command),
@@ -125,8 +131,10 @@ async fn run(Cli { flags, command }: Cli) -> Result<()> {
         Some(Command::Mcp { session }) => mcp::run(&session, &settings()?).await,
         Some(Command::Activity(command)) => activity::run(command, &settings()?).await,
         Some(Command::Approvals(args)) => approvals::run(args, &settings()?).await,
+        Some(Command::Nodes(args)) => nodes::run(args, &settings()?).await,
         Some(Command::Widget(command)) => widget::run(command, &settings()?).await,
         Some(Command::Board(command)) => board::run(command, &settings()?).await,
+        Some(Command::Audit(args)) => audit::run(args, &settings()?).await,
         Some(Command::Token(command)) => token::run(command, &settings()?).await,
         Some(Command::Sources(command)) => sources::run(command, &flags).await,
         Some(Command::Import(command)) => import::run(command, &flags).await,

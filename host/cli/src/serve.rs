@@ -9,7 +9,6 @@ use anyhow::{Context, Result, ensure};
 use pegboard_core::Store;
 use pegboard_gateway::{CHAIN_FILE, KEY_FILE, Tls};
 use pegboard_ops::Ops;
-use pegboard_protocol::Nothing;
 use pegboard_runtime::Runtime;
 use tokio::net::TcpListener;
 use tracing::Level;
@@ -53,6 +52,7 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
     let allowed_origins = config.allowed_origins.iter().map(|origin| origin.0.clone()).collect();
     let ops = open_ops(&folder, config, secret.clone(), nearby).await?;
     ops.employ(pegboard_agent::open(agents, folder.path.clone(), format!("http://{nearby}/mcp"))?).await?;
+    proxy.iter().for_each(|proxy| ops.link_through(proxy.to_string()));
     ops.start();
     ops.follow_sources().await?;
 
@@ -99,6 +99,8 @@ pub async fn open_ops(
     let default_mode = config.default_permission_mode;
     let ops = Ops::open(pegboard_ops::Options {
         run_limits: config.runs,
+        terminal: config.terminal,
+        node_policy: config.nodes,
         store,
         runtime,
         secret,
@@ -114,7 +116,8 @@ async fn invite(ops: &Arc<Ops>, secret: &str, address: SocketAddr, state_dir: &P
     let operator =
         ops.authenticate(secret, false).await.context("the gateway does not know its own token")?;
     let link = async || {
-        anyhow::Ok(sign_in::link(address, None, &ops.create_sign_in_code(&operator, Nothing {}).await?))
+        anyhow::Ok(sign_in::link(
+&format!("http://{address}"), None, &ops.create_sign_in_code(&operator, Default::default()).await?))
     };
     println!("\n  Sign in: {}\n\nThe link works once. `pegboard dashboard` makes another.", link().await?);
     if stdout().is_terminal() {

@@ -1,5 +1,6 @@
 //! Sessions, boards and credentials, and their SQLite store.
 
+pub mod audit;
 pub mod board;
 pub mod cards;
 pub mod chat;
@@ -11,6 +12,7 @@ pub mod leaves;
 pub mod gallery;
 pub mod mcp_servers;
 pub mod file_edits;
+pub mod nodes;
 pub mod notices;
 pub mod plugins;
 pub mod policy;
@@ -18,6 +20,7 @@ pub mod private_origins;
 pub mod session;
 pub mod sources;
 mod store;
+pub mod terminal_switch;
 pub mod text;
 pub mod usage;
 pub mod zone;

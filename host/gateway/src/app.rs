@@ -6,15 +6,20 @@ use std::sync::{Arc, OnceLock};
 use axum::Extension;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use flate2::read::GzDecoder;
 
 use crate::Gateway;
 use crate::guard::{OwnPolicy, text};
+use crate::mount::Mount;
 use crate::refusal::Refusal;
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; \
-    connect-src 'self'; frame-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
+fn policy(frames: &str) -> String {
+    format!(
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; \
+         connect-src 'self'; frame-src {frames}; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
+    )
+}
 
 /// Finds a file of the built web app by its path, gzipped.
 pub type WebFiles = fn(&str) -> Option<&'static [u8]>;
@@ -34,10 +39,7 @@ impl App {
     pub fn widget_prelude(&self, borrows: bool) -> &str {
         self.widget_preludes[usize::from(borrows)].get_or_init(|| {
             let [seal, borrow, theme, bridge] =
-                ["seal.js", "borrow.js", "theme.css", "bridge.js"].map(|name| {
-                    let file = (self.files)(&format!("widget/{name}"));
-                    String::from_utf8(file.map(gunzip).unwrap_or_default()).unwrap_or_default()
-                });
+                ["seal.js", "borrow.js", "theme.css", "bridge.js"].map(|name| self.widget_part(name));
             if borrows {
                 format!("<script>{seal}{borrow}</script>")
             } else {
@@ -46,12 +48,28 @@ impl App {
         })
     }
 
+    /// The same for a document that is a page of its own, and has no bridge.
+    pub fn hosted_prelude(&self) -> String {
+        let [theme, seal, hosted] = ["theme.css", "seal.js", "hosted.js"].map(|name| self.widget_part(name));
+        let page = "@layer pegboard{html{background:var(--card)}body{padding:16px}}";
+        format!("<style>{theme}{page}</style><script>{seal}{hosted}</script>")
+    }
+
+    fn widget_part(&self, name: &str) -> String {
+        self.text(&format!("widget/{name}"))
+    }
+
+    fn text(&self, path: &str) -> String {
+        String::from_utf8((self.files)(path).map(gunzip).unwrap_or_default()).unwrap_or_default()
+    }
+
     fn respond(&self, path: &str, caching: &'static str, request: &HeaderMap) -> Result<Response, Refusal> {
         let gzipped = (self.files)(path).ok_or_else(Refusal::not_found)?;
         let media_type = mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream");
+        let policy = policy("'self'");
         let headers = [
             (header::CONTENT_TYPE, media_type),
-            (header::CONTENT_SECURITY_POLICY, POLICY),
+            (header::CONTENT_SECURITY_POLICY, policy.as_str()),
             (header::CACHE_CONTROL, caching),
             (header::VARY, "accept-encoding"),
         ];
@@ -69,8 +87,13 @@ fn gunzip(gzipped: &[u8]) -> Vec<u8> {
     bytes
 }
 
-pub async fn page(State(gateway): State<Arc<Gateway>>, request: HeaderMap) -> Result<Response, Refusal> {
-    gateway.app.respond("index.html", "no-cache", &request)
+pub async fn page(State(gateway): State<Arc<Gateway>>, mount: Mount) -> Response {
+    let html = gateway.app.text("index.html").replace("\"/app/", &format!("\"{}/app/", mount.way_to_root));
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, policy(&mount.source)),
+        (header::CACHE_CONTROL, "no-cache".into()),
+    ];
+    (Extension(OwnPolicy), headers, Html(html)).into_response()
 }
 
 /// These have the hash of their content in their names.

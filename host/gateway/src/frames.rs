@@ -13,12 +13,13 @@ use url::Url;
 
 use crate::Gateway;
 use crate::guard::{OwnPolicy, own_hosts};
+use crate::mount::Mount;
 use crate::refusal::Refusal;
 
 /// All that a site needs to work, except navigating the page around it.
 const SITE_SANDBOX: &str = "allow-scripts allow-forms allow-same-origin allow-popups allow-popups-to-escape-sandbox allow-modals allow-downloads";
 
-const HEAD: &str =
+pub const HEAD: &str =
     r#"<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">"#;
 
 #[derive(Deserialize)]
@@ -33,15 +34,16 @@ pub struct Ticket {
 pub async fn serve(
     State(gateway): State<Arc<Gateway>>,
     Query(ticket): Query<Ticket>,
+    mount: Mount,
     request: HeaderMap,
 ) -> Result<Response, Refusal> {
     match gateway.ops.frame(&ticket.bt).await {
         Ok(Frame::Document { html, origins, storage, embed }) => {
-            let (prelude, html) =
-                (gateway.app.widget_prelude(ticket.lent), pegboard_agent::runnable(html).await);
+            let prelude = gateway.app.widget_prelude(ticket.lent);
+            let html = pegboard_agent::runnable(html, &origins, &mount.way_to_root).await;
             let seed = escape(&to_json(&storage));
             let html = format!("{HEAD}<meta name=\"storage\" content=\"{seed}\">{prelude}{html}");
-            Ok(crate::embed::police(document(html, &origins), embed))
+            Ok(crate::embed::police(document(html, &origins, &mount.source), embed, &mount.source))
         }
         Ok(Frame::Site { url, .. }) if is_own_host(&url, &request) => Ok(notice(
             StatusCode::FORBIDDEN,
@@ -55,13 +57,14 @@ pub async fn serve(
     }
 }
 
-fn document(html: String, origins: &[String]) -> Response {
+/// `own` is the gateway, as a source.
+pub fn document(html: String, origins: &[String], own: &str) -> Response {
     let granted = origins.join(" ");
     let connect = if origins.is_empty() { "'none'" } else { &granted };
     let policy = format!(
-        "sandbox allow-scripts allow-forms; default-src 'none'; script-src 'unsafe-inline' 'self' {granted}; \
-         style-src 'unsafe-inline' 'self' {granted}; font-src data: 'self' {granted}; \
-         img-src data: blob: 'self' {granted}; \
+        "sandbox allow-scripts allow-forms; default-src 'none'; script-src 'unsafe-inline' {own} {granted}; \
+         style-src 'unsafe-inline' {own} {granted}; font-src data: {own} {granted}; \
+         img-src data: blob: {own} {granted}; \
          media-src data: blob: {granted}; connect-src {connect}; form-action 'none'; base-uri 'none'; \
          frame-ancestors 'self'"
     );

@@ -7,7 +7,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::middleware::from_fn;
 use axum::routing::{MethodRouter, any, get, post};
 
-use crate::{Gateway, app, frames, guard, http, mcp, rest, socket};
+use crate::{Gateway, app, frames, guard, hosted, http, mcp, rest, socket};
 
 pub const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
 
@@ -19,10 +19,13 @@ fn table() -> Vec<(&'static str, MethodRouter<Arc<Gateway>>)> {
         ("/dashboards", get(app::page)),
         ("/agents", get(app::page)),
         ("/activity", get(app::page)),
+        ("/devices", get(app::page)),
         ("/inbox", get(app::page)),
         ("/picture", get(app::page)),
         ("/plugins", get(app::page)),
         ("/mcp-servers", get(app::page)),
+        ("/people", get(app::page)),
+        ("/audit", get(app::page)),
         ("/settings", get(app::page)),
         ("/schedules", get(app::page)),
         ("/usage", get(app::page)),
@@ -34,6 +37,8 @@ fn table() -> Vec<(&'static str, MethodRouter<Arc<Gateway>>)> {
         ("/tools/invoke", post(http::invoke_tool)),
         ("/mcp", any(mcp::door::handle)),
         ("/__openclaw__/board/{session}/{widget}/index.html", get(frames::serve)),
+        ("/__openclaw__/canvas/documents/{id}/index.html", get(hosted::by_token)),
+        ("/__openclaw__/cap/{scope}/__openclaw__/canvas/documents/{id}/index.html", get(hosted::by_scoped_url)),
         ("/__openclaw__/{folder}/", get(http::plugin_asset)),
         ("/__openclaw__/{folder}/{*file}", get(http::plugin_asset)),
         ("/plugins/{plugin}/assets/", get(http::plugin_asset)),

@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::RwLock;
 use pegboard_core::Store;
@@ -43,6 +43,11 @@ pub const EVENTS: &[&str] = &[
     "inbox.changed",
     "device.pair.requested",
     "device.pair.resolved",
+    "node.pair.requested",
+    "node.pair.resolved",
+    "node.invoke.request",
+    "node.invoke.cancel",
+    "node.changed",
 ];
 
 /// What a waiting event costs beyond its text, so that a reader's backlog is bounded in count too.
@@ -52,6 +57,7 @@ const MAX_FOLLOWED: usize = 1_000;
 #[derive(Clone, Copy)]
 pub enum Audience<'a> {
     Holders(Scope),
+    Connection(u64),
     /// Those that called `sessions.subscribe`.
     SessionWatchers,
     /// The same, and among those limited to their own sessions the person who made this one.
@@ -62,6 +68,10 @@ pub enum Audience<'a> {
     Confined,
     /// The open pages of a web app that may read this session.
     Pages(&'a SessionKey),
+    /// This person's connections, if they may read only their own sessions.
+    ConfinedTo(&'a str),
+    /// Those who decide for every session.
+    ApproversOfAll,
     /// The open pages that may read every session.
     PagesOfAll,
     Run(&'a SessionKey, RunNews),
@@ -96,6 +106,8 @@ pub struct Hub {
 struct Listener {
     caller: Caller,
     interests: Interests,
+    /// Where it reached the gateway.
+    address: OnceLock<String>,
     follows: RwLock<HashSet<SessionKey>>,
     watches_sessions: AtomicBool,
     /// What it has on screen.
@@ -114,10 +126,13 @@ impl Listener {
         let watches = || self.watches_sessions.load(Relaxed);
         match audience {
             Audience::Holders(scope) => self.caller.has(scope),
+            Audience::Connection(id) => self.caller.connection == Some(id),
             Audience::SessionWatchers => watches() && confined_to().is_none(),
             Audience::WatchersOf(owner) => watches() && confined_to().is_none_or(|it| owner == Some(it)),
             Audience::Readers(key) => reads(key),
             Audience::Confined => reads_own && confined_to().is_some(),
+            Audience::ConfinedTo(person) => reads_own && confined_to() == Some(person),
+            Audience::ApproversOfAll => self.caller.has(Scope::Approvals) && !self.caller.is_limited(),
             Audience::Pages(key) => self.interests.is_page && reads(key),
             Audience::PagesOfAll => self.interests.is_page && self.caller.has(Scope::Read),
             Audience::Run(key, news) => self.wants(key, news) && reads(key),
@@ -195,6 +210,19 @@ impl Hub {
         }
     }
 
+    pub fn set_address(&self, caller: &Caller, address: String) {
+        let listeners = self.listeners.read();
+        if let Some(listener) = caller.connection.and_then(|id| listeners.get(&id)) {
+            listener.address.get_or_init(|| address);
+        }
+    }
+
+    /// Who is on an open connection, and where they reached the gateway.
+    pub fn connection(&self, id: u64) -> Option<(Caller, String)> {
+        let listener = self.listeners.read().get(&id)?.clone();
+        Some((listener.caller.clone(), listener.address.get()?.clone()))
+    }
+
     /// Whether anyone has this place of the session on screen.
     pub fn shows(&self, key: &SessionKey, place: &Place) -> bool {
         let is_member = self.members(Audience::Readers(key));
@@ -204,6 +232,13 @@ impl Hub {
     pub fn has(&self, audience: Audience) -> bool {
         let is_member = self.members(audience);
         self.listeners.read().values().any(|listener| is_member(listener))
+    }
+
+    /// Those with a page open who may read only their own sessions.
+    pub fn confined_viewers(&self) -> HashSet<String> {
+        let listeners = self.listeners.read();
+        let pages = listeners.values().filter(|it| it.interests.is_page && it.caller.has(Scope::OwnRead));
+        pages.filter_map(|page| page.caller.confined_to(Scope::OwnRead).map(Into::into)).collect()
     }
 
     pub fn listener_count(&self) -> usize {
@@ -222,7 +257,7 @@ fn cost(event: &Event) -> usize {
 /// One connection's events. Dropping it stops them.
 pub struct Mailbox {
     ops: Arc<Ops>,
-    id: u64,
+    pub(crate) id: u64,
     listener: Arc<Listener>,
     events: mpsc::UnboundedReceiver<Arc<Event>>,
 }
@@ -235,6 +270,7 @@ impl Mailbox {
         let listener = Arc::new(Listener {
             caller: caller.clone(),
             interests,
+            address: OnceLock::new(),
             follows: RwLock::default(),
             watches_sessions: false.into(),
             places: RwLock::default(),
@@ -261,5 +297,6 @@ impl Mailbox {
 impl Drop for Mailbox {
     fn drop(&mut self) {
         self.ops.hub.listeners.write().remove(&self.id);
+        self.ops.node_left(self.id);
     }
 }

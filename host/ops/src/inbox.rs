@@ -20,7 +20,7 @@ use crate::{Caller, Ops, approvals};
 const MAX_BOARDS: u32 = 100;
 
 pub async fn list(ops: &Arc<Ops>, caller: &Caller, _: Nothing) -> Result<Inbox> {
-    let calls = ops.approvals.all().into_iter().map(|approval| InboxItem {
+    let calls = approvals::waiting_for(ops, caller).into_iter().map(|approval| InboxItem {
         id: approval.id.clone(),
         session_key: Some(approval.session_key.clone()),
         expires_at: Some(approval.expires_at),
@@ -36,8 +36,22 @@ pub async fn list(ops: &Arc<Ops>, caller: &Caller, _: Nothing) -> Result<Inbox> 
         }));
     }
     items.sort_by_key(|item| item.expires_at);
+    if caller.has(Scope::Pairing) {
+        items.extend(ops.node_requests()?.into_iter().map(|request| InboxItem {
+            id: request.request_id.clone(),
+            session_key: None,
+            expires_at: None,
+            matter: Matter::Node { request },
+        }));
+    }
 
-    let mut boards = ops.store.read(|db| waiting::boards(db, MAX_BOARDS + 1)).await?;
+    let maker = caller.is_limited().then(|| caller.person().to_owned());
+    let boards = ops.store.read(move |db| {
+        let Some(maker) = maker else { return waiting::boards(db, MAX_BOARDS + 1) };
+        let own = pegboard_core::session::ids_made_by(db, &maker)?;
+        Ok(waiting::boards(db, u32::MAX)?.into_iter().filter(|board| own.contains(board)).collect())
+    });
+    let mut boards = boards.await?;
     let has_more = boards.len() > MAX_BOARDS as usize;
     boards.truncate(MAX_BOARDS as usize);
     for id in boards {
@@ -72,6 +86,12 @@ pub async fn decide(
             Decision::Granted => ops.approve_device(caller, request).await?,
             Decision::Rejected => ops.reject_device(caller, request).await?,
         };
+    } else if ops.node_requests()?.iter().any(|request| request.request_id == id) {
+        let request = PairingId { request_id: id };
+        match decision {
+            Decision::Granted => ops.approve_node(caller, request).await?,
+            Decision::Rejected => ops.reject_node(caller, request).await?,
+        };
     } else {
         approvals::resolve(ops, caller, ResolveApproval { id, decision }).await?;
     }
@@ -85,7 +105,8 @@ async fn decide_widget(
     id: String,
     decision: Decision,
 ) -> Result<()> {
-    let key = ops.store.board_by_id(board).await?.ok_or_else(no_longer_waiting)?.session_key.clone();
+    let key = ops.store.board_by_id(board).await?.map(|board| board.session_key.clone());
+    let key = key.filter(|key| ops.may_decide_in(caller, key.as_str())).ok_or_else(no_longer_waiting)?;
     ops.edit(caller, key, move |edit, tx| {
         let before = edit.before.clone();
         let (_, widget, wait) =
@@ -98,7 +119,7 @@ async fn decide_widget(
             (Wait::Origin(site), Decision::Rejected) => {
                 edit.layout.apply(&Op::WidgetRemove { name: widget.name.clone() })?;
                 edit.refuse_origin(tx, &site.origin)?;
-                Ok(Change::new(format!("Rejected {} and removed {}", site.origin, widget.name)))
+                Ok(Change::new(format!("Rejected {} and removed {}", site.origin, widget.name)).audited_as("origin.rejected"))
             }
         }
     })

@@ -3,6 +3,7 @@
 mod access;
 mod agents;
 mod approvals;
+mod audit;
 mod board;
 mod cron;
 mod feeds;
@@ -14,6 +15,7 @@ mod mcp_servers;
 mod methods;
 mod mission;
 mod models;
+mod nodes;
 mod plans;
 mod plugins;
 mod runs;
@@ -21,6 +23,7 @@ mod sessions;
 pub mod sources;
 mod stream;
 mod system;
+mod terminals;
 mod tool_calls;
 mod usage;
 
@@ -29,6 +32,7 @@ use std::time::Instant;
 
 pub use access::caller::Caller;
 pub use access::handshake::Admission;
+pub use access::links::{is_loopback, link_base};
 pub use access::loans::Loan;
 pub use agents::{Agents, Review};
 pub use approvals::Question;
@@ -56,7 +60,10 @@ pub struct Options {
     /// The operator's own token, which has every scope.
     pub secret: String,
     pub default_mode: PermissionMode,
+    pub node_policy: pegboard_core::nodes::Policy,
     pub run_limits: RunLimits,
+    /// Whether config.toml allows terminals, if it says.
+    pub terminal: Option<bool>,
     pub usage: pegboard_core::usage::Settings,
 }
 
@@ -72,11 +79,14 @@ pub struct Ops {
     hub: hub::Hub,
     keyring: access::keyring::Keyring,
     shares: files::shares::Shares,
+    refusals: audit::Refusals,
     sign_in_codes: access::sign_in::Codes,
     pairing_requests: access::devices::Requests,
+    nodes: nodes::Nodes,
     tickets: board::tickets::Mint,
     awaited: board::faults::Awaited,
     streams: stream::Streams,
+    terminals: terminals::Terminals,
     approvals: approvals::Waiting,
     session_summary: system::SessionSummary,
     usage: pegboard_core::usage::Settings,
@@ -91,12 +101,13 @@ pub struct Ops {
 
 impl Ops {
     pub async fn open(options: Options) -> Result<Arc<Self>> {
-        let Options { run_limits, store, runtime, secret, usage, default_mode } = options;
+        let Options { terminal, node_policy, run_limits, store, runtime, secret, usage, default_mode } = options;
         if store.read_now(|db| session::find(db, &SessionKey::main()))?.is_none() {
             store.write(|tx| session::create(tx, SessionKey::main(), None, Details::default())).await?;
         }
         let keyring = access::keyring::Keyring::load(&store, secret)?;
         let stalls = mission::Stalls::load(&store, &run_limits)?;
+        let terminals = terminals::Terminals::load(&store, terminal)?;
         Ok(Arc::new_cyclic(|ops| Self {
             plugin_host: Arc::new(plugins::PluginHost(ops.clone())),
             keyring,
@@ -109,8 +120,10 @@ impl Ops {
             default_mode,
             started: Instant::now(),
             shares: Default::default(),
+            refusals: Default::default(),
             sign_in_codes: Default::default(),
             pairing_requests: Default::default(),
+            nodes: nodes::Nodes::new(node_policy),
             tickets: Default::default(),
             awaited: Default::default(),
             streams: Default::default(),
@@ -121,6 +134,7 @@ impl Ops {
             feed_changes: Default::default(),
             news: Default::default(),
             stalls,
+            terminals,
             sources: Default::default(),
             jobs_changed: Default::default(),
             plugin_changes: Default::default(),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use pegboard_protocol::access::*;
 use pegboard_protocol::approvals::*;
+use pegboard_protocol::audit::{AuditPage, ListAudit};
 use pegboard_protocol::board::{History, Snapshot};
 use pegboard_protocol::board_file::{BoardFile, ExportBoard, ImportBoard};
 use pegboard_protocol::board_history::*;
@@ -21,12 +22,14 @@ use pegboard_protocol::gallery::*;
 use pegboard_protocol::inbox::*;
 use pegboard_protocol::mcp::*;
 use pegboard_protocol::models::{AgentList, AgentSetup, OfferList, SetupChange};
+use pegboard_protocol::nodes::*;
 use pegboard_protocol::notices::NoticeList;
 use pegboard_protocol::plugins::*;
 use pegboard_protocol::sessions::*;
 use pegboard_protocol::sources::*;
 use pegboard_protocol::status::Status;
 use pegboard_protocol::stream::{AllowedOrigins, OpenStream, OriginRef, StreamOpened, StreamPanels};
+use pegboard_protocol::terminals::*;
 use pegboard_protocol::usage::*;
 use pegboard_protocol::widgets::{FaultList, ReportFaults, Saved, Shelf, Viewing, WriteStorage};
 use pegboard_protocol::{Nothing, Result, parse};
@@ -36,6 +39,8 @@ use serde_json::value::RawValue;
 use crate::access::{devices, sign_in, tokens};
 use crate::board::{self, bridge, notices};
 use crate::mission::{cards, events};
+use crate::nodes;
+use crate::terminals;
 use crate::runs::{chat, previews};
 use crate::{Caller, Ops, approvals, cron, files, inbox, models, plugins, sessions, system, usage};
 use crate::stream;
@@ -46,7 +51,7 @@ macro_rules! operations {
     ($($method:literal $scope:ident $name:ident($params:ty) -> $output:ty = $code:path;)*) => {
         impl Ops {
             $(pub async fn $name(self: &Arc<Self>, caller: &Caller, params: $params) -> Result<$output> {
-                caller.require(needs!($scope))?;
+                needs!(caller, $scope)?;
                 confine!($scope, self, caller, params);
                 $code(self, caller, params).await
             })*
@@ -67,7 +72,7 @@ macro_rules! operations {
             ) -> BoxFuture<'a, Result<String>> {
                 match method {
                     $($method => Box::pin(async move {
-                        caller.require(needs!($scope))?;
+                        needs!(caller, $scope)?;
                         let params: $params = parse(params).map_err(|error| error.at(concat!("invalid ", $method, " params")))?;
                         confine!($scope, self, caller, params);
                         let output: $output = $code(self, caller, params).await?;
@@ -81,11 +86,14 @@ macro_rules! operations {
 }
 
 macro_rules! needs {
-    (Any) => {
-        None
+    ($caller:ident, Any) => {
+        $caller.require(None)
     };
-    ($scope:ident) => {
-        Some(Scope::$scope)
+    ($caller:ident, Node) => {
+        $caller.require_role(pegboard_protocol::connect::Role::Node)
+    };
+    ($caller:ident, $scope:ident) => {
+        $caller.require(Scope::$scope)
     };
 }
 
@@ -108,7 +116,6 @@ operations! {
     "agents.setup.get"       Admin     agent_setup(Nothing) -> AgentSetup = models::setup;
     "agents.setup.discover"  Admin     discover_agents(Nothing) -> OfferList = models::discover;
     "agents.setup.change"    Admin     change_agent_setup(SetupChange) -> AgentSetup = models::change;
-    "node.invoke"            Write     invoke_node(Value) -> Value = system::invoke_node;
 
     "sessions.list"          OwnRead   list_sessions(ListSessions) -> SessionPage = sessions::list;
     "sessions.describe"      OwnRead   describe_session(SessionRef) -> Value = sessions::describe;
@@ -122,6 +129,7 @@ operations! {
     "chat.history"           OwnRead   read_transcript(ReadTranscript) -> Transcript = chat::history;
     "chat.preview"           OwnRead   open_preview(PreviewRef) -> PreviewFrame = previews::open;
     "chat.preview.grant"     Approvals grant_preview(PreviewRef) -> PreviewFrame = crate::runs::live_previews::grant;
+    "chat.preview.revoke"    Approvals revoke_preview(PreviewRef) -> PreviewFrame = crate::runs::live_previews::revoke;
     "chat.send"              OwnWrite  send_chat(SendMessage) -> Sent = chat::send;
     "chat.abort"             OwnWrite  abort_chat(Abort) -> Value = chat::abort;
     "sessions.send"          OwnWrite  send_to_session(SendMessage) -> Sent = chat::send_to_existing;
@@ -130,11 +138,11 @@ operations! {
     "sessions.messages.subscribe"   OwnRead follow_session(SessionRef) -> Value = chat::subscribe;
     "sessions.messages.unsubscribe" OwnRead unfollow_session(SessionRef) -> Value = chat::unsubscribe;
 
-    "events.list"            Read      list_events(ListEvents) -> EventPage = events::list;
-    "events.get"             Read      get_event(EventRef) -> FeedEvent = events::get;
-    "events.sessions"        Read      count_sessions(CountSessions) -> CountedSessions = events::count;
+    "events.list"            OwnRead   list_events(ListEvents) -> EventPage = events::list;
+    "events.get"             OwnRead   get_event(EventRef) -> FeedEvent = events::get;
+    "events.sessions"        OwnRead   count_sessions(CountSessions) -> CountedSessions = events::count;
     "events.clear"           Admin     clear_events(SessionRef) -> EventsCleared = events::clear;
-    "agents.cards"           Read      list_cards(ListCards) -> AgentCards = cards::list;
+    "agents.cards"           OwnRead   list_cards(ListCards) -> AgentCards = cards::list;
     "agents.stall.set"       Admin     set_stall(SetStall) -> Value = cards::set_stall;
 
     "board.get"              OwnRead   get_board(BoardRef) -> Snapshot = board::get;
@@ -170,6 +178,14 @@ operations! {
     "files.read"             Write     read_file(ReadFile) -> FileContent = files::content::read;
     "files.share"            Write     share_file(ShareFile) -> SharedFile = files::shares::create;
     "files.edits"            OwnWrite  list_file_edits(SessionRef) -> FileEdits = files::edits::list;
+
+    "terminals.status"       Admin     terminal_status(Nothing) -> TerminalSwitch = terminals::status;
+    "terminals.enable"       Admin     enable_terminals(EnableTerminals) -> TerminalSwitch = terminals::enable;
+    "terminals.open"         Admin     open_terminal(OpenTerminal) -> TerminalOpened = terminals::open;
+    "terminals.read"         Admin     read_terminal(ReadTerminal) -> TerminalOutput = terminals::read;
+    "terminals.write"        Admin     write_terminal(WriteTerminal) -> Nothing = terminals::write;
+    "terminals.resize"       Admin     resize_terminal(ResizeTerminal) -> Nothing = terminals::resize;
+    "terminals.close"        Admin     close_terminal(TerminalRef) -> Nothing = terminals::close;
 
     "stream.open"            OwnRead   open_stream(OpenStream) -> StreamOpened = stream::open;
     "stream.panels"          OwnRead   stream_panels(Nothing) -> StreamPanels = stream::panels;
@@ -221,9 +237,23 @@ operations! {
     "tokens.list"            Admin     list_tokens(Nothing) -> TokenList = tokens::list;
     "tokens.create"          Admin     create_token(CreateToken) -> NewToken = tokens::create;
     "tokens.revoke"          Admin     revoke_token(RevokeToken) -> Value = tokens::revoke;
-    "auth.link.create"       OwnRead   create_sign_in_code(Nothing) -> SignInCode = sign_in::create_code;
+    "audit.list"             Admin     list_audit(ListAudit) -> AuditPage = crate::audit::list;
+    "auth.link.create"       OwnRead   create_sign_in_code(CreateLink) -> SignInCode = sign_in::create_code;
     "auth.link.void"         Any       void_sign_in_code(SignIn) -> Value = sign_in::void_code;
     "auth.signOut"           Any       sign_out(Nothing) -> Value = sign_in::sign_out;
+
+    "node.list"              Read      list_nodes(Nothing) -> NodeList = nodes::list;
+    "node.describe"          Read      describe_node(NodeId) -> NodeDescription = nodes::describe;
+    "node.invoke"            Write     invoke_node(InvokeNode) -> Value = nodes::calls::invoke;
+    "node.rename"            Pairing   rename_node(RenameNode) -> RenameNode = nodes::rename;
+    "node.pair.list"         Pairing   list_node_pairings(Nothing) -> NodePairings = nodes::approval::list;
+    "node.pair.approve"      Pairing   approve_node(PairingId) -> Value = nodes::approval::approve;
+    "node.pair.reject"       Pairing   reject_node(PairingId) -> Value = nodes::approval::reject;
+    "node.pair.remove"       Pairing   remove_node(NodeId) -> NodeId = nodes::approval::remove;
+    "node.invoke.result"     Node      answer_as_node(NodeResult) -> Value = nodes::calls::result;
+    "node.event"             Node      note_node_event(NodeEvent) -> Value = nodes::event;
+    "node.pluginSurface.refresh" Node  refresh_node_surface(RefreshSurface) -> Value = nodes::documents::refresh;
+    "plugin.surface.refresh" Read      refresh_surface(RefreshSurface) -> Value = nodes::documents::refresh;
 
     "device.pair.list"       Pairing   list_devices(Nothing) -> DeviceList = devices::list;
     "device.pair.approve"    Pairing   approve_device(PairingId) -> Value = devices::approve;

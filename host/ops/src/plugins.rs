@@ -8,6 +8,7 @@ use pegboard_core::session::SessionKey;
 use pegboard_core::text::quoted;
 use pegboard_protocol::access::Scope;
 use pegboard_protocol::board::FeedChanged;
+use pegboard_protocol::nodes::{InvokeNode, Node};
 use pegboard_protocol::notices::NoticeKind;
 use pegboard_protocol::plugins::*;
 use pegboard_protocol::{Error, ErrorCode, Nothing, Result, parse, require};
@@ -19,8 +20,16 @@ use crate::board::{Change, json_within_limit};
 use crate::hub::Audience;
 use crate::{Caller, Ops};
 
-pub async fn list(ops: &Arc<Ops>, _: &Caller, _: Nothing) -> Result<PluginList> {
-    Ok(ops.runtime.list())
+pub async fn list(ops: &Arc<Ops>, caller: &Caller, _: Nothing) -> Result<PluginList> {
+    let mut list = ops.runtime.list();
+    if !caller.has(Scope::Read) {
+        // These tell of the machine, and of what others do.
+        list.diagnostics.clear();
+        for plugin in &mut list.plugins {
+            (plugin.source, plugin.error, plugin.stats) = Default::default();
+        }
+    }
+    Ok(list)
 }
 
 pub async fn logs(ops: &Arc<Ops>, _: &Caller, request: ReadLog) -> Result<PluginLog> {
@@ -44,7 +53,7 @@ macro_rules! changes {
             caller.require_person("change plugins")?;
             let (ops, caller) = (ops.clone(), caller.clone());
             to_its_end(async move {
-                let output = ops.runtime.$change(request).await?;
+                let output = ops.runtime.$change(request, (&caller).into()).await?;
                 crate::board::unchecked::check_all(&ops, &caller).await;
                 Ok(output)
             })
@@ -56,15 +65,19 @@ macro_rules! changes {
 changes! {
     set_enabled(SetEnabled) -> PluginSaved = set_enabled;
     configure(ConfigurePlugin) -> PluginDetail = configure;
-    inspect(InspectPlugin) -> PluginReview = inspect;
     install(InstallPlugin) -> PluginSaved = install;
     rollback(PluginRef) -> PluginSaved = rollback;
+}
+
+pub async fn inspect(ops: &Arc<Ops>, caller: &Caller, request: InspectPlugin) -> Result<PluginReview> {
+    caller.require_person("change plugins")?;
+    ops.runtime.inspect(request).await
 }
 
 pub async fn remove(ops: &Arc<Ops>, caller: &Caller, request: RemovePlugin) -> Result<Value> {
     caller.require_person("change plugins")?;
     let (ops, caller, plugin) = (ops.clone(), caller.clone(), request.plugin_id.clone());
-    to_its_end(async move { ops.runtime.remove(request, withdraw_grants(&ops, &caller, &plugin)).await })
+    to_its_end(async move { ops.runtime.remove(request, (&caller).into(), withdraw_grants(&ops, &caller, &plugin)).await })
         .await?;
     Ok(json!({ "ok": true }))
 }
@@ -178,6 +191,14 @@ impl Host for PluginHost {
             // A subject could name what is in someone else's session.
             ops.hub.emit(Audience::Confined, "board.feed.changed", &FeedChanged { subject: None, ..change });
         }
+    }
+
+    fn nodes(&self) -> Result<Vec<Node>> {
+        self.0.upgrade().map_or(Ok(Vec::new()), |ops| ops.all_nodes())
+    }
+
+    fn invoke_node(&self, request: InvokeNode) -> BoxFuture<'static, Result<Value>> {
+        self.with(|ops| async move { ops.call_node(&request).await })
     }
 
     fn widgets(&self, plugin: &str) -> BoxFuture<'static, Result<Vec<Value>>> {

@@ -7,7 +7,7 @@ use pegboard_core::now_ms;
 use pegboard_core::session::{self, SessionKey};
 use pegboard_protocol::sessions::ListSessions;
 use pegboard_protocol::status::{RecentSession, SessionsInBrief, Status};
-use pegboard_protocol::{Error, Nothing, Result};
+use pegboard_protocol::{Nothing, Result};
 use serde_json::{Value, json};
 
 use crate::{Caller, Ops, VERSION};
@@ -78,15 +78,6 @@ pub async fn status(ops: &Arc<Ops>, _: &Caller, _: Value) -> Result<Status> {
 pub async fn drop_caches(ops: &Arc<Ops>, _: &Caller, _: Nothing) -> Result<Value> {
     ops.session_summary.forget();
     Ok(json!({ "boards": ops.store.drop_caches().await? }))
-}
-
-/// A node's commands run only once they are approved, and this gateway approves none.
-pub async fn invoke_node(_: &Arc<Ops>, _: &Caller, params: Value) -> Result<Value> {
-    let node = params["nodeId"]
-        .as_str()
-        .ok_or_else(|| Error::invalid("invalid node.invoke params: give a nodeId"))?;
-    let message = format!("no node {} has approved commands", pegboard_core::text::quoted(node));
-    Err(Error::unavailable(message).because("PAIRING_CHANGED").retryable())
 }
 
 impl Ops {

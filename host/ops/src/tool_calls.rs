@@ -7,6 +7,7 @@ use pegboard_core::notices;
 use pegboard_core::session::SessionKey;
 use pegboard_protocol::access::Scope;
 use pegboard_protocol::board::{BoardCommand, ViewCommand};
+use pegboard_protocol::board_requests::Content;
 use pegboard_protocol::notices::Notice;
 use pegboard_protocol::plugins::Effect;
 use pegboard_protocol::sessions::{CreateSession, Session};
@@ -33,7 +34,13 @@ impl ToolCall {
         if caller.own_session().is_none() {
             ops.require_own(caller, Scope::OwnWrite, Subject::Session(key.as_str(), None))?;
         }
-        Ok(Self { ops: ops.clone(), caller: Caller { is_agent: true, ..caller.clone() }, key })
+        let mut caller = Caller { is_agent: true, ..caller.clone() };
+        // A child agent's token lasts for many turns, and reaches no further than whoever asked for this one.
+        let turn = caller.own_session().filter(|_| caller.credential.is_loan()).and_then(|key| ops.engine.turn(key));
+        if turn.is_some_and(|turn| !turn.call.caller.has(Scope::Write)) {
+            caller.scopes = vec![Scope::OwnWrite];
+        }
+        Ok(Self { ops: ops.clone(), caller, key })
     }
 
     /// Whether this is the session's own agent, which has a chat, and not an outside one.
@@ -72,9 +79,18 @@ impl ToolCall {
         parse(&self.ops.runtime.call_tool(tool, args, &context).await?)
     }
 
-    pub async fn present(&self, presenter: &Export, widget: &Value) -> Result<Value> {
-        self.permit(&presenter.name, presenter.effect, widget).await?;
-        parse(&self.ops.runtime.present(presenter, widget, &self.context()).await?)
+    /// Returns the presenter's answer, and the path of the document if one was hosted for it.
+    pub async fn present(
+        &self,
+        presenter: &Export,
+        mut widget: Value,
+        content: &Content,
+    ) -> Result<(Value, Option<String>)> {
+        let path = self.host(presenter, widget["title"].as_str().unwrap_or_default(), content).await?;
+        if let Some(path) = &path {
+            widget["path"] = path.as_str().into();
+        }
+        Ok((parse(&self.ops.runtime.present(presenter, &widget, &self.context()).await?)?, path))
     }
 
     /// Returns how many open pages it reached.

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::access::Scope;
+use crate::nodes::SurfaceUrls;
 use crate::wire;
 
 wire! { words
@@ -30,6 +31,7 @@ wire! {
         pub role: Option<Role>,
         pub scopes: Option<Vec<String>>,
         pub caps: Option<Vec<String>>,
+        pub commands: Option<Vec<String>>,
         pub auth: Option<Secrets>,
         pub device: Option<DeviceProof>,
     }
@@ -68,6 +70,7 @@ wire! {
         pub snapshot: Value,
         pub auth: Admitted,
         pub policy: Policy,
+        pub plugin_surface_urls: Option<SurfaceUrls>,
     }
 
     pub struct Server {

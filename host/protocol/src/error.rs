@@ -48,7 +48,13 @@ impl Error {
         Self::new(ErrorCode::Forbidden, message)
     }
 
+    /// Names the broad scope even where one's own sessions would do, since OpenClaw's clients ask for what is named.
     pub fn missing_scope(scope: Scope) -> Self {
+        let scope = match scope {
+            Scope::OwnRead => Scope::Read,
+            Scope::OwnWrite => Scope::Write,
+            other => other,
+        };
         Self::forbidden(format!("missing scope: {scope}")).with_details(
             json!({ "code": "MISSING_SCOPE", "missingScope": scope, "requiredScopes": [scope] }),
         )

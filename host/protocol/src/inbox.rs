@@ -3,6 +3,7 @@
 use crate::approvals::Approval;
 use crate::board_requests::Decision;
 use crate::devices::PairingRequest;
+use crate::nodes::NodeRequest;
 use crate::wire;
 
 wire! { tagged "type", "kebab-case";
@@ -14,6 +15,8 @@ wire! { tagged "type", "kebab-case";
         /// A website whose origin has not been accepted. Rejecting it takes it off the board.
         Site { widget: String, url: String, origin: String },
         Pairing { request: PairingRequest },
+        /// A paired node whose commands have not been approved.
+        Node { request: NodeRequest },
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod approvals;
+pub mod audit;
 pub mod board;
 pub mod board_file;
 pub mod board_history;
@@ -19,6 +20,7 @@ pub mod gallery;
 pub mod inbox;
 pub mod mcp;
 pub mod models;
+pub mod nodes;
 pub mod notices;
 mod params;
 pub mod plugins;
@@ -27,6 +29,7 @@ pub mod sessions;
 pub mod sources;
 pub mod status;
 pub mod stream;
+pub mod terminals;
 pub mod tools;
 pub mod typescript;
 pub mod usage;

@@ -6,11 +6,11 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::{board_file, board_history};
 use crate::{
-    access, board, board_requests as requests, cards, chat, connect, cron, files, events, gallery, inbox, mcp, models,
-    notices, plugins, sessions, sources, usage, widgets,
+    access, board, board_requests as requests, cards, chat, connect, cron, devices, files, events, gallery, inbox, mcp, models,
+    nodes, notices, plugins, sessions, sources, usage, widgets,
 };
 
-use crate::stream;
+use crate::{audit, stream, terminals};
 
 struct Declarations {
     config: Config,
@@ -38,7 +38,8 @@ pub fn module() -> String {
     all.visit::<crate::Error>();
     declare! {
         gallery: ListBoards BoardPage BoardPreview FindByName FoundByName;
-        access: CreateToken RevokeToken NewToken TokenList SignIn SignedIn;
+        access: CreateToken RevokeToken NewToken TokenList SignIn SignedIn CreateLink SignInCode;
+        audit: ListAudit AuditPage;
         board: Snapshot History BoardChanged BoardCommand FeedChanged;
         requests: BoardRef UpdateBoard PutWidget DecideGrant AcceptOrigin WidgetEvent TicketRef SendPrompt
             ReadFeed RunAction WidgetMessage;
@@ -53,6 +54,8 @@ pub fn module() -> String {
         inbox: Inbox DecideItem;
         mcp: McpServerList AddMcpServers McpServerRef;
         models: AgentList AgentSetup OfferList;
+        nodes: NodeList NodeId RenameNode;
+        devices: DeviceList DeviceId PairingId;
         notices: NoticeList;
         plugins: PluginImpact PluginList PluginDetail PluginSaved PluginReview PluginLog PluginsChanged PluginRef SetEnabled
             InspectPlugin InstallPlugin RemovePlugin ConfigurePlugin ReadLog;
@@ -60,6 +63,8 @@ pub fn module() -> String {
             ResetSession DeleteSession;
         sources: SourceList SourceRef;
         stream: OpenStream StreamOpened StreamPanels OriginRef AllowedOrigins StreamNews StreamInput;
+        terminals: EnableTerminals OpenTerminal ReadTerminal WriteTerminal ResizeTerminal TerminalRef TerminalSwitch
+            TerminalOpened TerminalOutput;
         widgets: WriteStorage Saved StorageSeed StorageChanged ReportFaults FaultList Viewing;
         usage: CostReport SessionsUsage UsageStatus ReadUsage;
     }

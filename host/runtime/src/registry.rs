@@ -60,6 +60,13 @@ pub struct Export {
     pub(crate) running: Arc<Running>,
 }
 
+impl Export {
+    /// What its plugin may send to nodes.
+    pub fn node_commands(&self) -> &[String] {
+        &self.running.loan.node_commands
+    }
+}
+
 /// One running plugin's part of every registry.
 pub(crate) struct Offers {
     pub running: Arc<Running>,

@@ -10,6 +10,7 @@ use parking_lot::{Mutex, MutexGuard};
 use pegboard_core::Store;
 use pegboard_core::plugins::{self as stored, Choices, Install};
 use pegboard_protocol::board::FeedChanged;
+use pegboard_protocol::nodes::{InvokeNode, Node};
 use pegboard_protocol::plugins::LogLevel;
 use pegboard_protocol::{Error, Result};
 use serde_json::Value;
@@ -51,6 +52,9 @@ pub trait Host: Send + Sync + 'static {
     fn feed_changed(&self, change: FeedChanged);
     /// After any change of the MCP servers or their states.
     fn servers_changed(&self);
+    fn nodes(&self) -> Result<Vec<Node>>;
+    /// Gives the node's payload.
+    fn invoke_node(&self, request: InvokeNode) -> BoxFuture<'static, Result<Value>>;
     fn widgets(&self, plugin: &str) -> BoxFuture<'static, Result<Vec<Value>>>;
     /// Null if there is no such session.
     fn session(&self, plugin: &str, session_key: String) -> BoxFuture<'static, Result<Value>>;

@@ -83,9 +83,9 @@ def method(*, scope: str, name: str | None = None) -> Decorator:
     return _offer("methods", name, scope=scope)
 
 
-def presenter(*, name: str | None = None) -> Decorator:
-    """A `show_widget` target. It takes any of `title`, `kind` and `content`."""
-    return _offer("presenters", name, has_schema=False)
+def presenter(*, name: str | None = None, effect: Effect | None = None) -> Decorator:
+    """A `show_widget` target. It takes any of `title`, `kind`, `content` and `path`."""
+    return _offer("presenters", name, has_schema=False, effect=effect)
 
 
 def kind(

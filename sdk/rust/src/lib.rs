@@ -30,6 +30,7 @@ pub mod http;
 mod keyed;
 pub mod log;
 pub mod mcp;
+pub mod nodes;
 mod output;
 mod plan;
 mod prepared;

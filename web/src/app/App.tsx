@@ -10,6 +10,7 @@ import { lazy } from "../ui/lazy";
 import { Toasts } from "../ui/toast";
 import { ConnectionBanner } from "./ConnectionBanner";
 import { closeSidebar, drawerOpen, sidebarHidden } from "./chrome";
+import { useOpenRoute } from "./landing";
 import { route } from "./router";
 import { Sidebar } from "./Sidebar";
 
@@ -19,6 +20,9 @@ const AgentsPage = lazy(async () => (await import("../agents/AgentsPage")).Agent
 const FeedPage = lazy(async () => (await import("../feed/FeedPage")).FeedPage);
 const PluginsPage = lazy(async () => (await import("../plugins/PluginsPage")).PluginsPage);
 const ServersPage = lazy(async () => (await import("../servers/ServersPage")).ServersPage);
+const DevicesPage = lazy(async () => (await import("../devices/DevicesPage")).DevicesPage);
+const PeoplePage = lazy(async () => (await import("../people/PeoplePage")).PeoplePage);
+const AuditPage = lazy(async () => (await import("../people/AuditPage")).AuditPage);
 const SettingsPage = lazy(async () => (await import("../settings/SettingsPage")).SettingsPage);
 const SchedulesPage = lazy(async () => (await import("../schedules/SchedulesPage")).SchedulesPage);
 const UsagePage = lazy(async () => (await import("../usage/UsagePage")).UsagePage);
@@ -26,6 +30,7 @@ const UsagePage = lazy(async () => (await import("../usage/UsagePage")).UsagePag
 const InboxPage = lazy(() => import("../inbox/InboxPage").then((module) => module.InboxPage));
 
 export function App() {
+  useOpenRoute();
   if (!credential.value) return signingIn.value ? null : <SignIn />;
   const here = route.value;
   return (
@@ -46,6 +51,9 @@ export function App() {
           {here.page === "inbox" && <InboxPage />}
           {here.page === "plugins" && <PluginsPage selected={here.id} />}
           {here.page === "mcp-servers" && <ServersPage />}
+          {here.page === "devices" && <DevicesPage />}
+          {here.page === "people" && <PeoplePage />}
+          {here.page === "audit" && <AuditPage />}
           {here.page === "settings" && <SettingsPage />}
           {here.page === "schedules" && <SchedulesPage />}
           {here.page === "usage" && <UsagePage />}

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
+import { currentPath, mounted } from "./base";
 
 export const MAIN_SESSION = "agent:main:main";
 
@@ -17,10 +18,11 @@ type Route =
   | { page: "dashboards" | "agents" }
   | { page: "activity"; session?: string }
   | { page: "plugins"; id: string | null }
-  | { page: "inbox" | "settings" | "mcp-servers" | "schedules" | "usage" };
+  | { page: "inbox" | "people" | "audit" | "devices" | "settings" | "mcp-servers" | "schedules" | "usage" };
 
 function currentRoute(): Route {
-  const { pathname, search } = location;
+  const pathname = currentPath();
+  const { search } = location;
   if (pathname === "/plugins") return { page: "plugins", id: new URLSearchParams(search).get("id") };
   if (pathname === "/dashboards") return { page: "dashboards" };
   if (pathname === "/agents") return { page: "agents" };
@@ -28,6 +30,9 @@ function currentRoute(): Route {
     return { page: "activity", session: new URLSearchParams(search).get("session") || undefined };
   }
   if (pathname === "/inbox") return { page: "inbox" };
+  if (pathname === "/devices") return { page: "devices" };
+  if (pathname === "/people") return { page: "people" };
+  if (pathname === "/audit") return { page: "audit" };
   if (pathname === "/settings") return { page: "settings" };
   if (pathname === "/mcp-servers") return { page: "mcp-servers" };
   if (pathname === "/schedules") return { page: "schedules" };
@@ -55,7 +60,7 @@ export const pluginPath = (id: string) => `/plugins?${new URLSearchParams({ id }
 export const isShowing = (key: string) => route.value.page === "session" && route.value.key === key;
 
 export function navigate(path: string, how: "pushState" | "replaceState" = "pushState") {
-  history[how](null, "", path);
+  history[how](null, "", mounted(path));
   route.value = currentRoute();
 }
 
@@ -77,5 +82,5 @@ export function Link({ href, current, ...rest }: LinkProps) {
     event.preventDefault();
     navigate(href);
   };
-  return <a href={href} aria-current={current ? "page" : undefined} onClick={follow} {...rest} />;
+  return <a href={mounted(href)} aria-current={current ? "page" : undefined} onClick={follow} {...rest} />;
 }

@@ -1,11 +1,11 @@
-import { Globe, Inbox, MonitorSmartphone, ShieldQuestion } from "lucide";
+import { Globe, Inbox, ShieldQuestion } from "lucide";
 import { Toolbar } from "../app/Toolbar";
 import { CallCard } from "../approvals/CallCard";
 import { DecisionCard, Literal } from "../approvals/DecisionCard";
 import { GrantReview } from "../approvals/GrantReview";
 import { Placeholder } from "../board/Placeholder";
+import { DeviceRequest } from "../devices/Requests";
 import { Problem } from "../ui/Problem";
-import { Rights } from "../ui/Rights";
 import type { InboxItem } from "../wire/types";
 import { inbox, waiting } from "./store";
 
@@ -67,20 +67,8 @@ function Item({ item }: { item: InboxItem }) {
           <Literal text={matter.url} />
         </DecisionCard>
       );
-    case "pairing": {
-      const { displayName, clientId, deviceId, platform, role, scopes } = matter.request;
-      return (
-        <DecisionCard
-          item={item}
-          name={displayName ?? clientId}
-          icon={MonitorSmartphone}
-          who={displayName ?? clientId}
-          wants={`asks to pair as ${role === "node" ? "a node" : "an operator"}`}
-          note={`A device on ${platform}, with the id ${deviceId.slice(0, 12)}.`}
-        >
-          {scopes.length > 0 && <Rights of={scopes} />}
-        </DecisionCard>
-      );
-    }
+    case "pairing":
+    case "node":
+      return <DeviceRequest item={item} />;
   }
 }

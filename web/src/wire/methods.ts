@@ -5,6 +5,8 @@ type None = Record<string, never>;
 /** The parameters and the answer of each method that the page calls. */
 export interface Methods {
   connect: [wire.Connect, wire.Hello];
+  "audit.list": [wire.ListAudit, wire.AuditPage];
+  "auth.link.create": [wire.CreateLink, wire.SignInCode];
   "auth.link.void": [{ code: string }, unknown];
   "auth.signOut": [None, unknown];
   "agents.list": [None, wire.AgentList];
@@ -17,6 +19,11 @@ export interface Methods {
   "files.read": [wire.ReadFile, wire.FileContent];
   "files.share": [wire.ShareFile, wire.SharedFile];
   "files.edits": [wire.SessionRef, wire.FileEdits];
+  "device.pair.list": [None, wire.DeviceList];
+  "device.pair.remove": [wire.DeviceId, unknown];
+  "node.list": [None, wire.NodeList];
+  "node.rename": [wire.RenameNode, unknown];
+  "node.pair.remove": [wire.NodeId, unknown];
   "inbox.list": [None, wire.Inbox];
   "inbox.decide": [wire.DecideItem, unknown];
   "sessions.subscribe": [None, unknown];
@@ -34,6 +41,7 @@ export interface Methods {
   "chat.history": [wire.ReadTranscript, wire.Transcript];
   "chat.preview": [wire.PreviewRef, wire.PreviewFrame];
   "chat.preview.grant": [wire.PreviewRef, wire.PreviewFrame];
+  "chat.preview.revoke": [wire.PreviewRef, wire.PreviewFrame];
   "events.list": [wire.ListEvents, wire.EventPage];
   "events.get": [wire.EventRef, wire.FeedEvent];
   "events.sessions": [wire.CountSessions, wire.CountedSessions];
@@ -81,6 +89,13 @@ export interface Methods {
   "usage.cost": [wire.ReadUsage, wire.CostReport];
   "usage.status": [None, wire.UsageStatus];
   "sessions.usage": [wire.ReadUsage, wire.SessionsUsage];
+  "terminals.status": [None, wire.TerminalSwitch];
+  "terminals.enable": [wire.EnableTerminals, wire.TerminalSwitch];
+  "terminals.open": [wire.OpenTerminal, wire.TerminalOpened];
+  "terminals.read": [wire.ReadTerminal, wire.TerminalOutput];
+  "terminals.write": [wire.WriteTerminal, unknown];
+  "terminals.resize": [wire.ResizeTerminal, unknown];
+  "terminals.close": [wire.TerminalRef, unknown];
   "stream.open": [wire.OpenStream, wire.StreamOpened];
   "stream.panels": [None, wire.StreamPanels];
   "stream.origins.list": [None, wire.AllowedOrigins];
@@ -108,6 +123,7 @@ export interface Events {
   "files.changed": wire.FilesChanged;
   "events.changed": wire.EventsChanged;
   "inbox.changed": None;
+  "node.changed": None;
   "board.changed": wire.BoardChanged;
   "board.command": wire.BoardCommand;
   "board.feed.changed": wire.FeedChanged;

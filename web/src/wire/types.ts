@@ -130,6 +130,8 @@ export type Approval = { id: string, sessionKey: string,
  */
 agent: string, tool: string, effect: Effect, args: JsonValue, deed?: Deed, expiresAt: number, };
 
+export type ApprovalState = "approved" | "pending-approval" | "pending-reapproval" | "unapproved";
+
 /**
  * `true` for archived sessions alone, or `"all"`.
  */
@@ -143,6 +145,25 @@ export type Attachment = { mimeType: string,
  * Base64.
  */
 content: string, };
+
+export type AuditEntry = { id: number, at: number, 
+/**
+ * A subject and what befell it, such as `grant.allowed`.
+ */
+action: string, 
+/**
+ * The token's name, or that of the token that a browser or an agent acts for. Empty for a stranger.
+ */
+person: string, 
+/**
+ * The browser or agent that acted for the person.
+ */
+through?: string, sessionKey?: string, text: string, };
+
+/**
+ * Newest first.
+ */
+export type AuditPage = { entries: Array<AuditEntry>, hasMore: boolean, };
 
 export type Author = { kind: AuthorKind, name: string, };
 
@@ -252,6 +273,15 @@ export type ChatState = "status" | "delta" | "final" | "aborted" | "error";
 export type Client = { id: string, mode: string, version: string, platform: string, displayName?: string, deviceFamily?: string, };
 
 /**
+ * Where one declared command stands at the second and third gates.
+ */
+export type CommandGates = { command: string, approved: boolean, allowed: boolean, 
+/**
+ * Names the first gate that stops it, and how to pass it.
+ */
+refusal?: string, };
+
+/**
  * `plugins.configure`. Settings that are left out stay, and `null` clears one.
  */
 export type ConfigurePlugin = { pluginId: string, values: { [key in string]: JsonValue }, };
@@ -259,7 +289,7 @@ export type ConfigurePlugin = { pluginId: string, values: { [key in string]: Jso
 /**
  * `connect`. Open to unknown fields and scopes, since clients describe themselves at length.
  */
-export type Connect = { minProtocol: number, maxProtocol: number, client: Client, role?: Role, scopes?: Array<string>, caps?: Array<string>, auth?: Secrets, device?: DeviceProof, };
+export type Connect = { minProtocol: number, maxProtocol: number, client: Client, role?: Role, scopes?: Array<string>, caps?: Array<string>, commands?: Array<string>, auth?: Secrets, device?: DeviceProof, };
 
 export type Content = { "kind": "html", html: string, } | { "kind": "plugin", pluginKind: string, props?: JsonValue, } | { "kind": "registered", contentKind: string, source: string, } | { "kind": "canvas-doc", docId: string, };
 
@@ -300,6 +330,19 @@ export type CountedSessions = { sessions: Array<CountedSession>, hasMore: boolea
  * These two cover every session, whatever was asked for.
  */
 sessionCount: number, totals: EventCounts, };
+
+/**
+ * `auth.link.create`
+ */
+export type CreateLink = { 
+/**
+ * The name of the token that it signs in as, if not the caller's own.
+ */
+token?: string, 
+/**
+ * Where the caller reaches the gateway. With it, the answer has a whole link.
+ */
+url?: string, };
 
 /**
  * `sessions.create`
@@ -367,7 +410,19 @@ export type Delivery = { mode: DeliveryMode, };
 
 export type DeliveryMode = "none" | "announce";
 
+/**
+ * `device.pair.remove`
+ */
+export type DeviceId = { deviceId: string, };
+
+/**
+ * `device.pair.list`
+ */
+export type DeviceList = { pending: Array<PairingRequest>, paired: Array<PairedDevice>, };
+
 export type DeviceProof = { id: string, publicKey: string, signature: string, signedAt: number, nonce?: string, };
+
+export type DeviceToken = { role: Role, scopes: Array<Scope>, createdAtMs: number, };
 
 export type Difference = { kind: DifferenceKind, text: string, 
 /**
@@ -381,6 +436,11 @@ export type DifferenceKind = "added" | "removed" | "changed";
  * The most that a tool or a widget kind does.
  */
 export type Effect = "read" | "write" | "network" | "exec";
+
+/**
+ * `terminals.enable`
+ */
+export type EnableTerminals = { enabled: boolean, };
 
 export type ErrorCode = "INVALID_REQUEST" | "NOT_PAIRED" | "UNAVAILABLE" | "FORBIDDEN";
 
@@ -539,7 +599,7 @@ export type GrantedSource = { source: string, asks: Array<string>, };
 
 export type HeightMode = "auto" | "fixed";
 
-export type Hello = { "type": "Hello", protocol: number, server: Server, features: Features, snapshot: JsonValue, auth: Admitted, policy: Policy, };
+export type Hello = { "type": "Hello", protocol: number, server: Server, features: Features, snapshot: JsonValue, auth: Admitted, policy: Policy, pluginSurfaceUrls?: SurfaceUrls, };
 
 /**
  * `board.history`, newest first.
@@ -691,6 +751,19 @@ command?: string, };
 export type Link = { label: string, url: string, detail?: string, };
 
 /**
+ * `audit.list`
+ */
+export type ListAudit = { 
+/**
+ * Only entries older than the one with this id.
+ */
+before?: number, limit?: number, 
+/**
+ * Only entries that hold this text.
+ */
+search?: string, };
+
+/**
  * `board.list`
  */
 export type ListBoards = { 
@@ -744,7 +817,7 @@ export type LogLevel = "debug" | "info" | "warn" | "error";
 
 export type LogLine = { seq: number, at: number, level: LogLevel, message: string, };
 
-export type Matter = { "type": "call", approval: Approval, } | { "type": "grant", widget: string, title?: string, asks: Array<string>, } | { "type": "site", widget: string, url: string, origin: string, } | { "type": "pairing", request: PairingRequest, };
+export type Matter = { "type": "call", approval: Approval, } | { "type": "grant", widget: string, title?: string, asks: Array<string>, } | { "type": "site", widget: string, url: string, origin: string, } | { "type": "pairing", request: PairingRequest, } | { "type": "node", request: NodeRequest, };
 
 export type McpServer = { name: string, 
 /**
@@ -843,6 +916,21 @@ export type MouseInput = { phase: Phase, x: number, y: number, button: number, b
 export type NewToken = { name: string, token: string, };
 
 /**
+ * `node.describe` and `node.pair.remove`
+ */
+export type NodeId = { nodeId: string, };
+
+/**
+ * `node.list`
+ */
+export type NodeList = { ts: number, nodes: Array<PairedNode>, };
+
+/**
+ * The event `node.pair.requested`.
+ */
+export type NodeRequest = { requestId: string, requiredApproveScopes: Array<Scope>, ts: number, nodeId: string, displayName?: string, platform: string, version: string, deviceFamily?: string, clientId: string, clientMode: string, caps: Array<string>, commands: Array<string>, };
+
+/**
  * The event `session.notice`.
  */
 export type Notice = { id: number, sessionKey: string, widget: string, kind: NoticeKind, 
@@ -884,6 +972,11 @@ export type Op = { "kind": "tab_create", tabId: string, title: string, chatDock?
 export type OpenStream = { sessionKey: string, widget?: string, panel?: string, };
 
 /**
+ * `terminals.open`. A credential has one terminal in a session, and gets it again while it runs.
+ */
+export type OpenTerminal = { sessionKey: string, size: TerminalSize, };
+
+/**
  * `stream.origins.allow` and `stream.origins.revoke`
  */
 export type OriginRef = { origin: string, };
@@ -893,6 +986,15 @@ export type PageDialog = {
  * `alert`, `confirm`, `prompt` or `beforeunload`.
  */
 type: string, message: string, defaultPrompt: string, };
+
+export type PairedDevice = { deviceId: string, publicKey: string, displayName?: string, platform: string, roles: Array<Role>, scopes: Array<Scope>, approvedAtMs: number, connected: boolean, tokens: Array<DeviceToken>, };
+
+export type PairedNode = { gates: Array<CommandGates>, paired: boolean, connected: boolean, approvalState: ApprovalState, pendingRequestId?: string, pendingDeclaredCaps?: Array<string>, pendingDeclaredCommands?: Array<string>, createdAtMs: number, approvedAtMs?: number, connectedAtMs?: number, lastSeenAtMs: number, nodeId: string, displayName?: string, platform: string, version: string, deviceFamily?: string, clientId: string, clientMode: string, caps: Array<string>, commands: Array<string>, };
+
+/**
+ * `device.pair.approve` and `device.pair.reject`
+ */
+export type PairingId = { requestId: string, };
 
 /**
  * The event `device.pair.requested`.
@@ -1095,6 +1197,15 @@ export type ReadSource = { sessionKey: string, agentId?: string, name: string,
 revision?: number, };
 
 /**
+ * `terminals.read`, which waits up to 25 seconds for output.
+ */
+export type ReadTerminal = { id: string, 
+/**
+ * How many bytes the reader has dealt with.
+ */
+from: number, };
+
+/**
  * `chat.history`
  */
 export type ReadTranscript = { sessionKey: string, agentId?: string, limit?: number, 
@@ -1126,6 +1237,11 @@ key?: string, agentId?: string, limit?: number, };
 export type RemovePlugin = { pluginId: string, deleteData?: boolean, };
 
 /**
+ * `node.rename`
+ */
+export type RenameNode = { nodeId: string, displayName: string, };
+
+/**
  * The installed version, and how the rights differ from it.
  */
 export type Replaced = { version: string, digest: string, source?: string, added: Array<string>, removed: Array<string>, };
@@ -1141,6 +1257,11 @@ export type ReportFaults = { ticket: string, faults: Array<Fault>, };
  * `sessions.reset`
  */
 export type ResetSession = { key: string, agentId?: string, reason?: string, };
+
+/**
+ * `terminals.resize`
+ */
+export type ResizeTerminal = { id: string, size: TerminalSize, };
 
 export type Revision = { revision: number, author: Author, at: number, summary: string, };
 
@@ -1366,9 +1487,22 @@ granted: boolean, };
  */
 export type SignIn = { code: string, };
 
+/**
+ * `auth.link.create`: a code that signs one browser in, once.
+ */
+export type SignInCode = { code: string, expiresAt: number, 
+/**
+ * At the proxy's address if there is one, and otherwise at the `url` that was given.
+ */
+link?: string, 
+/**
+ * The link as a QR code in SVG, unless it is on loopback, where no phone could follow it.
+ */
+qr?: string, };
+
 export type SignedIn = { token: string, 
 /**
- * No browser has signed in to this gateway before.
+ * No browser that may change the main session has signed in before.
  */
 first: boolean, };
 
@@ -1465,7 +1599,48 @@ page?: StreamPage, title?: string, text?: string, label?: string, buttons: Array
  */
 failed: boolean, mayAct: boolean, mayAllow: boolean, };
 
+/**
+ * Put in front of a hosted document's path, each opens it.
+ */
+export type SurfaceUrls = { canvas: string, };
+
 export type Tab = { tabId: string, title: string, position: number, chatDock: ChatDock, };
+
+export type TerminalOpened = { id: string, folder: string, 
+/**
+ * How many bytes a reader has been given before.
+ */
+seen: number, };
+
+export type TerminalOutput = { 
+/**
+ * Base64. It may end within a character.
+ */
+data: string, 
+/**
+ * The next read's `from`.
+ */
+next: number, 
+/**
+ * Why it ended, once there is no more to read.
+ */
+ending?: string, };
+
+/**
+ * `terminals.close`
+ */
+export type TerminalRef = { id: string, };
+
+export type TerminalSize = { rows: number, cols: number, };
+
+/**
+ * `terminals.status`
+ */
+export type TerminalSwitch = { enabled: boolean, 
+/**
+ * config.toml decides, and `terminals.enable` is refused.
+ */
+inConfig: boolean, };
 
 /**
  * `board.prompt.authorize`, which answers `{confirmationRequired}`.
@@ -1483,7 +1658,11 @@ export type TokenKind = "operator" | "agent" | "browser";
 /**
  * `tokens.list`
  */
-export type TokenList = { tokens: Array<Token>, };
+export type TokenList = { tokens: Array<Token>, 
+/**
+ * The name of the token that asked.
+ */
+current: string, };
 
 export type TouchPoint = { id: number, x: number, y: number, };
 
@@ -1642,3 +1821,8 @@ export type WriteStorage = { shelf: Shelf,
  * One load of one document. A `seq` that it has already reached changes nothing.
  */
 writer: string, seq: number, changes: { [key in string]: string | null }, };
+
+/**
+ * `terminals.write`
+ */
+export type WriteTerminal = { id: string, text: string, };

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use pegboard_core::Inspection;
+use pegboard_core::nodes::{self, Policy, is_for_panel};
+use pegboard_core::{Inspection, terminal_switch};
 use pegboard_gateway::{CHAIN_FILE, KEY_FILE, Tls};
 use pegboard_protocol::access::{Scope, TokenKind};
 use pegboard_protocol::sessions::PermissionMode;
@@ -50,9 +51,28 @@ pub fn run(flags: &Flags, settings: &Settings) -> Result<Findings> {
             "Remove default_permission_mode from config.toml.",
         );
     }
+    findings.add_list(
+        Warning,
+        "node-commands",
+        "config.toml allows node commands beyond canvas.*",
+        config.nodes.allow_commands.iter().map(|it| it.0.clone()).filter(|it| !is_for_panel(it)).collect(),
+        "Take those that you do not need out of allow_commands under [nodes].",
+    );
     let database = state::database(folder);
+    let mut has_terminals = config.terminal;
     if database.exists() {
-        stored(&Inspection::open(&database)?, &mut findings)?;
+        let database = Inspection::open(&database)?;
+        has_terminals.get_or_insert(database.query(terminal_switch::is_on)?);
+        stored(&database, &mut findings)?;
+        node_commands(&database, &config.nodes, &mut findings)?;
+    }
+    if has_terminals == Some(true) {
+        findings.add(
+            if is_exposed { Warning } else { Info },
+            "terminal",
+            "terminals are on, so every administrator's token and browser opens a shell as you",
+            "Switch them off in the Terminal panel, or set terminal = false in config.toml.",
+        );
     }
     Ok(findings)
 }
@@ -119,6 +139,39 @@ fn exposure(flags: &Flags, settings: &Settings, config: &Config, findings: &mut 
         );
     }
     beyond_loopback.is_some() || proxy.is_some()
+}
+
+fn node_commands(database: &Inspection, policy: &Policy, findings: &mut Findings) -> Result<()> {
+    let (mut programs, mut open, mut held) = (Vec::new(), Vec::new(), Vec::new());
+    for nodes::Record { identity, approved, .. } in database.query(nodes::all)? {
+        for command in approved.commands.iter().filter(|command| !is_for_panel(command)) {
+            let list = match policy.allows(&identity.platform, command) {
+                true if command.starts_with("system.run") => &mut programs,
+                true => &mut open,
+                false => &mut held,
+            };
+            list.push(format!("{command} on {}", identity.name()));
+        }
+    }
+    let fix =
+        "Add them to deny_commands under [nodes] in config.toml, or run `pegboard nodes remove --node NAME`.";
+    findings.add_list(
+        Critical,
+        "node-commands",
+        "the gateway can run programs on nodes, with",
+        programs,
+        fix,
+    );
+    findings.add_list(Warning, "node-commands", "these commands beyond canvas.* pass every gate", open, fix);
+    let fix = "Keep them out of allow_commands, or run `pegboard nodes remove --node NAME`.";
+    findings.add_list(
+        Info,
+        "node-commands",
+        "only the gateway's policy stops these approved commands",
+        held,
+        fix,
+    );
+    Ok(())
 }
 
 fn stored(database: &Inspection, findings: &mut Findings) -> Result<()> {

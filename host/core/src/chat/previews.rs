@@ -55,6 +55,12 @@ pub fn by_doc_id(db: &Connection, doc_id: &str) -> Stored<Preview> {
     get(db, "doc_id", doc_id)
 }
 
+/// The id of a preview, unless it hosts an app, which is nothing without its bridge.
+pub fn inert_id(db: &Connection, doc_id: &str) -> Stored<Option<i64>> {
+    let mut query = db.prepare_cached("SELECT id FROM previews WHERE doc_id = ? AND widget IS NULL")?;
+    Ok(query.query_row([doc_id], |row| row.get(0)).optional()?)
+}
+
 pub fn session_of(db: &Connection, doc_id: &str) -> Stored<SessionKey> {
     session_by_id(db, by_doc_id(db, doc_id)?.id)
 }

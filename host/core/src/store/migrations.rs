@@ -7,6 +7,7 @@ use super::Stored;
 
 const STEPS: &[&str] = &[concat!(
     include_str!("../schema/core.sql"),
+    include_str!("../schema/audit.sql"),
     include_str!("../schema/inbox.sql"),
     include_str!("../schema/refusals.sql"),
     include_str!("../schema/gallery.sql"),
@@ -19,6 +20,8 @@ const STEPS: &[&str] = &[concat!(
     include_str!("../schema/edits.sql"),
     include_str!("../schema/widgets.sql"),
     include_str!("../schema/sources.sql"),
+    include_str!("../schema/nodes.sql"),
+    include_str!("../schema/terminals.sql"),
     include_str!("../schema/usage.sql"),
     include_str!("../schema/cron.sql")
 )];

@@ -19,6 +19,8 @@ const PATIENCE: Duration = Duration::from_secs(15);
 
 pub struct Peer {
     pub is_local: bool,
+    /// Where it reached the gateway.
+    pub address: String,
     /// Why its `Origin` is refused, if it is. It is told over the socket, since a page cannot read a failed upgrade.
     pub origin: Result<(), String>,
 }
@@ -33,9 +35,10 @@ pub async fn run(gateway: &Gateway, socket: &mut Socket, peer: Peer) -> Result<A
     let request: Request =
         serde_json::from_str(&text).map_err(|_| Goodbye(1008, "the first frame must be a request"))?;
 
+    let address = peer.address.clone();
     let admission = admit(gateway, &request, &nonce, peer).await;
     let outcome =
-        admission.as_ref().map(|admission| to_json(&hello(gateway, admission))).map_err(Error::clone);
+        admission.as_ref().map(|admission| to_json(&hello(gateway, admission, address))).map_err(Error::clone);
     socket.send(frame::reply(&request.id, &outcome).into()).await.map_err(|_| Goodbye::HUNG_UP)?;
     admission.map_err(|error| match error.detail_code() {
         Some("PROTOCOL_MISMATCH") => Goodbye(1002, "protocol mismatch"),
@@ -60,7 +63,7 @@ async fn admit(gateway: &Gateway, request: &Request<'_>, nonce: &str, peer: Peer
     gateway.ops.admit(&connect, nonce, peer.is_local).await
 }
 
-fn hello(gateway: &Gateway, admission: &Admission) -> Hello {
+fn hello(gateway: &Gateway, admission: &Admission, address: String) -> Hello {
     let mut methods = gateway.ops.methods();
     methods.extend(TOOL_METHODS.map(String::from));
     Hello {
@@ -85,6 +88,7 @@ fn hello(gateway: &Gateway, admission: &Admission) -> Hello {
             },
         }),
         auth: admission.auth.clone(),
+        plugin_surface_urls: gateway.ops.reached_at(&admission.caller, address),
         policy: Policy {
             max_payload: frame::MAX_FRAME_BYTES,
             max_buffered_bytes: frame::MAX_UNSENT_BYTES,

@@ -24,7 +24,9 @@ use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{self, Message};
 
+use crate::guard::is_forwarded;
 use crate::listener::Peer;
+use crate::mount::Mount;
 use crate::{Gateway, app};
 
 /// The buffer is zeroed before each read and held by every socket, so it is small. It grows for a large frame.
@@ -45,17 +47,17 @@ fn allowance(socket: &mut Socket) -> &mut Take<ReadHalf<Connection>> {
 pub async fn upgrade_or_page(
     State(gateway): State<Arc<Gateway>>,
     Extension(from): Extension<Arc<Peer>>,
+    mount: Mount,
     request: Request,
 ) -> Response {
     let Ok(switching) = create_response_with_body(&request, Body::empty) else {
-        return app::page(State(gateway), request.into_parts().0.headers).await.into_response();
+        return app::page(State(gateway), mount).await.into_response();
     };
     let headers = request.headers();
-    let is_proxied =
-        ["forwarded", "x-forwarded-for", "x-real-ip"].iter().any(|name| headers.contains_key(*name));
     let peer = handshake::Peer {
-        is_local: from.is_loopback && !is_proxied,
+        is_local: from.is_loopback && !is_forwarded(headers),
         origin: gateway.check_origin(headers),
+        address: gateway.address_for(&from, headers),
     };
     tokio::spawn(async move {
         let Ok(upgraded) = hyper::upgrade::on(request).await else { return };

@@ -67,15 +67,21 @@ impl Caller {
 
     /// Requires an operator whose credential still stands, with this scope if one is given.
     pub fn require(&self, scope: impl Into<Option<Scope>>) -> Result<()> {
-        require!(self.role == Role::Operator, "unauthorized role: {}", self.role.name());
-        if self.credentials().any(|credential| credential.is_revoked()) {
-            return Err(Error::forbidden("this credential has been revoked"));
-        }
+        self.require_role(Role::Operator)?;
         match scope.into() {
             Some(Scope::Approvals | Scope::Pairing) if self.is_agent => Err(only_a_person("approve")),
             Some(scope) if !self.has(scope) => Err(Error::missing_scope(scope)),
             _ => Ok(()),
         }
+    }
+
+    /// Requires this role, and a credential that still stands.
+    pub(crate) fn require_role(&self, role: Role) -> Result<()> {
+        require!(self.role == role, "unauthorized role: {}", self.role.name());
+        if self.credentials().any(|credential| credential.is_revoked()) {
+            return Err(Error::forbidden("this credential has been revoked"));
+        }
+        Ok(())
     }
 
     /// A lent token acts on no session but its own.

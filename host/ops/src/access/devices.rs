@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
+use pegboard_core::audit::Entry;
 use pegboard_core::devices::{self, Pairing};
 use pegboard_core::{Stored, Tx, now_ms};
 use pegboard_protocol::access::{Scope, TokenKind};
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 
 use super::handshake::unauthorized;
 use super::keyring::{Credential, DEVICE_PREFIX, token};
+use crate::audit::scopes_in_words;
 use crate::hub::Audience;
 use crate::{Caller, Ops};
 
@@ -42,6 +44,10 @@ fn token_name(device_id: &str, role: Role) -> String {
     format!("{DEVICE_PREFIX}{device_id}:{}", role.name())
 }
 
+pub fn is_paired_node(ops: &Ops, device_id: &str) -> bool {
+    ops.keyring.by_name(&token_name(device_id, Role::Node)).is_some()
+}
+
 /// Returns the device's credential, with its secret if the caller holds all that the secret would open.
 pub async fn admit(
     ops: &Arc<Ops>,
@@ -63,7 +69,8 @@ pub async fn admit(
         if !(is_local && caller.credential.is_operators_own()) {
             return Err(ask_an_operator(ops, request));
         }
-        ops.write(move |ops, tx| pair(ops, tx, request)).await?;
+        let entry = Entry::new(caller, "device.automatic", format!("Paired, on this machine, {}", in_words(&request)));
+        ops.write(move |ops, tx| pair(ops, tx, request, entry)).await?;
     }
     let device =
         ops.keyring.by_name(&name).ok_or_else(|| Error::forbidden("this device has been removed"))?;
@@ -119,7 +126,7 @@ fn ask_an_operator(ops: &Ops, new: PairingRequest) -> Error {
     };
     let id = &request.request_id;
     let message =
-        format!("pairing required: an operator must call device.pair.approve with the requestId {id}");
+        format!("pairing required: an operator must approve it in the inbox, or run `pegboard approvals allow {id}`");
     Error::new(ErrorCode::NotPaired, message).with_details(json!({
         "code": "PAIRING_REQUIRED",
         "reason": if request.is_repair { "scope-upgrade" } else { "not-paired" },
@@ -130,7 +137,13 @@ fn ask_an_operator(ops: &Ops, new: PairingRequest) -> Error {
     }))
 }
 
-fn pair(ops: &Arc<Ops>, tx: &mut Tx, request: PairingRequest) -> Stored<String> {
+fn in_words(request: &PairingRequest) -> String {
+    let (name, role) = (request.display_name.as_ref().unwrap_or(&request.client_id), request.role.name());
+    format!("the device {name:?} ({}) as {role}, with {}", request.device_id, scopes_in_words(&request.scopes))
+}
+
+fn pair(ops: &Arc<Ops>, tx: &mut Tx, request: PairingRequest, entry: Entry) -> Stored<String> {
+    entry.save(tx)?;
     let PairingRequest { device_id, role, scopes, public_key, display_name, platform, .. } = request;
     let pairing =
         Pairing { device_id, role, scopes, public_key, display_name, platform, approved_at: now_ms() };
@@ -196,14 +209,16 @@ pub async fn approve(ops: &Arc<Ops>, caller: &Caller, PairingId { request_id }: 
     let request = ops.pairing_requests.find(&request_id)?;
     require_all(caller, &request.scopes)?;
     let approved = request.clone();
-    ops.write(move |ops, tx| pair(ops, tx, approved)).await?;
+    let entry = Entry::new(caller, "device.approved", format!("Approved {}", in_words(&request)));
+    ops.write(move |ops, tx| pair(ops, tx, approved, entry)).await?;
     resolve(ops, &request, "approved");
     Ok(json!({ "requestId": request_id, "device": paired(ops, Some(request.device_id)).await?.pop() }))
 }
 
-pub async fn reject(ops: &Arc<Ops>, _: &Caller, PairingId { request_id }: PairingId) -> Result<Value> {
+pub async fn reject(ops: &Arc<Ops>, caller: &Caller, PairingId { request_id }: PairingId) -> Result<Value> {
     let request = ops.pairing_requests.find(&request_id)?;
     resolve(ops, &request, "rejected");
+    ops.audit(Entry::new(caller, "device.rejected", format!("Rejected {}", in_words(&request)))).await?;
     Ok(json!({ "requestId": request_id, "deviceId": request.device_id }))
 }
 
@@ -223,12 +238,26 @@ pub async fn remove(ops: &Arc<Ops>, caller: &Caller, DeviceId { device_id }: Dev
         require!(!pairings.is_empty(), "deviceId: no such device is paired");
         for pairing in pairings {
             require_all(&caller, &pairing.scopes)?;
-            devices::remove(tx, &device_id, pairing.role)?;
-            ops.withdraw(tx, &token_name(&device_id, pairing.role))?;
+            unpair(ops, tx, &device_id, pairing.role)?;
         }
+        Entry::new(&caller, "device.removed", format!("Removed the device {device_id}")).save(tx)?;
         Ok(json!({ "deviceId": device_id }))
     })
     .await
+}
+
+/// Returns whether it was paired for the role. A node's approvals go with its pairing.
+pub fn unpair(ops: &Arc<Ops>, tx: &mut Tx, device_id: &str, role: Role) -> Stored<bool> {
+    ops.withdraw(tx, &token_name(device_id, role))?;
+    if role == Role::Node {
+        pegboard_core::nodes::remove(tx, device_id)?;
+    }
+    let ops = ops.clone();
+    tx.after_commit(move || {
+        ops.inbox_changed();
+        ops.nodes_changed();
+    });
+    devices::remove(tx, device_id, role)
 }
 
 fn pairing_of(tx: &Tx, caller: &Caller, request: &DeviceRole) -> Stored<Pairing> {
@@ -250,6 +279,8 @@ pub async fn rotate_token(ops: &Arc<Ops>, caller: &Caller, request: DeviceRole) 
         }
         let token = replace_token(ops, tx, &pairing)?;
         let Pairing { device_id, role, scopes, .. } = pairing;
+        let text = format!("Made a new token for {}, with {}", token_name(&device_id, role), scopes_in_words(&scopes));
+        Entry::new(&caller, "token.created", text).save(tx)?;
         Ok(json!({ "deviceId": device_id, "role": role, "token": token, "scopes": scopes, "rotatedAtMs": now_ms() }))
     })
     .await
@@ -259,7 +290,9 @@ pub async fn revoke_token(ops: &Arc<Ops>, caller: &Caller, request: DeviceRole) 
     let caller = caller.clone();
     ops.write(move |ops, tx| {
         let Pairing { device_id, role, .. } = pairing_of(tx, &caller, &request)?;
-        ops.withdraw(tx, &token_name(&device_id, role))?;
+        let name = token_name(&device_id, role);
+        ops.withdraw(tx, &name)?;
+        Entry::new(&caller, "token.revoked", format!("Revoked the token {name}")).save(tx)?;
         Ok(json!({ "deviceId": device_id, "role": role, "revokedAtMs": now_ms() }))
     })
     .await

@@ -38,6 +38,7 @@ impl Ops {
         }
         let credential = self.credential_of(connect).await?;
         let role = connect.role.unwrap_or(Role::Operator);
+        let offering = (role == Role::Node).then(|| crate::nodes::offering_of(connect)).transpose()?;
         let scopes = if role == Role::Node { Vec::new() } else { scopes_for(connect, &credential)? };
         let method = if credential.is_device() { "device-token" } else { "token" };
         let mut caller = Caller { role, scopes, ..Caller::new(credential) };
@@ -53,6 +54,7 @@ impl Ops {
             }
             None => {}
         }
+        self.note_sign_in(&caller);
         let auth = Admitted { role, scopes: caller.scopes.clone(), method: method.into(), device_token };
         let has_cap = |name| connect.caps.iter().flatten().any(|cap| cap == name);
         let interests = Interests {
@@ -61,10 +63,13 @@ impl Ops {
             is_scoped: has_cap("session-scoped-events"),
         };
         let mailbox = Mailbox::open(self, &mut caller, interests);
+        if let Some((proof, offering)) = connect.device.as_ref().zip(offering) {
+            self.node_joined(mailbox.id, &proof.id, connect, offering).await?;
+        }
         Ok(Admission { caller, mailbox, auth })
     }
 
-    async fn credential_of(&self, connect: &Connect) -> Result<Arc<Credential>> {
+    async fn credential_of(self: &Arc<Self>, connect: &Connect) -> Result<Arc<Credential>> {
         let auth = connect.auth.iter();
         let offered = auth.flat_map(|auth| [&auth.token, &auth.password, &auth.device_token]).flatten();
         let secrets: Vec<_> = offered.filter(|secret| !secret.is_empty()).collect();
@@ -75,7 +80,7 @@ impl Ops {
             Some(credential) if credential.token.kind != TokenKind::Agent => return Ok(credential),
             Some(_) => "unauthorized: an agent's token is good only at /mcp and /tools/invoke",
             None => {
-                self.keyring.slow_down().await;
+                self.note_wrong_secret().await;
                 "unauthorized: the token is wrong or has been revoked"
             }
         };

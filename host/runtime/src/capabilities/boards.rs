@@ -19,8 +19,7 @@ impl Guest {
 
     fn boards(&self) -> Result<Arc<dyn Host>, Failure> {
         self.may_use_boards()?;
-        let host = self.loan.runtime.upgrade().and_then(|runtime| runtime.host());
-        host.ok_or_else(|| unavailable("the gateway is stopping"))
+        self.host()
     }
 }
 

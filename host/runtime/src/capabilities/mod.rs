@@ -8,6 +8,7 @@ mod files;
 pub(crate) mod http;
 mod mcp;
 mod memory;
+mod nodes;
 mod open;
 mod scratch;
 pub(crate) mod storage;
@@ -34,7 +35,7 @@ pub(crate) use self::wit::types::Failure;
 use crate::journal::Journal;
 use crate::limits::Limits;
 use crate::manifest::Manifest;
-use crate::runtime::Runtime;
+use crate::runtime::{Host, Runtime};
 use crate::sandbox::{Entry, Overtime};
 
 mod bindings {
@@ -45,6 +46,7 @@ mod bindings {
             "pegboard:plugin/storage": async,
             "pegboard:plugin/http": async,
             "pegboard:plugin/mcp": async,
+            "pegboard:plugin/nodes.invoke": async,
             "pegboard:plugin/browser": async,
             "pegboard:plugin/boards.widgets": async,
             "pegboard:plugin/boards.session": async,
@@ -68,6 +70,7 @@ pub(crate) struct Loan {
     pub runtime: Weak<Runtime>,
     pub timers: Option<timers::Timers>,
     pub mcp: bool,
+    pub node_commands: Vec<String>,
     pub tabs: Option<Arc<crate::browser::Tabs>>,
     settings: String,
     storage: Option<Arc<Storage>>,
@@ -88,6 +91,7 @@ impl Loan {
             timers: None,
             tabs: None,
             mcp: false,
+            node_commands: Vec::new(),
             settings: "{}".into(),
             storage: None,
             scratch: None,
@@ -117,6 +121,7 @@ impl Loan {
             http: http::Policy::new(manifest, choices),
             boards: asked.boards,
             mcp: asked.mcp,
+            node_commands: asked.nodes.clone(),
             ..Self::nothing(&manifest.id, runtime.limits.clone(), journal.clone())
         }
     }
@@ -155,6 +160,7 @@ pub(crate) struct Guest {
     entry: Entry,
     http_requests: usize,
     mcp_requests: usize,
+    node_calls: usize,
     turns: turns::Held,
     /// Made when first used: most guests never do.
     wasi: Option<WasiCtx>,
@@ -173,12 +179,18 @@ impl Guest {
             entry,
             http_requests: 0,
             mcp_requests: 0,
+            node_calls: 0,
             overtime,
             turns: turns::Held::new(),
             wasi: None,
             handles,
             loan,
         }
+    }
+
+    fn host(&self) -> Result<Arc<dyn Host>, Failure> {
+        let host = self.loan.runtime.upgrade().and_then(|runtime| runtime.host());
+        host.ok_or_else(|| unavailable("the gateway is stopping"))
     }
 
     fn may_change(&self, what: &str) -> Result<(), Failure> {

@@ -46,6 +46,8 @@ pub struct Capabilities {
     pub browser: bool,
     /// Origins, or `{key}` for the origin of that setting's value.
     pub http: Vec<String>,
+    /// The commands that it may send to nodes.
+    pub nodes: Vec<String>,
 }
 
 impl Manifest {
@@ -91,6 +93,11 @@ impl Manifest {
         for entry in &self.capabilities.http {
             self.check_origin(entry).map_err(|error| error.at("capabilities.http"))?;
         }
+        let commands = &self.capabilities.nodes;
+        require!(
+            commands.len() <= 32 && commands.iter().all(|command| pegboard_core::nodes::is_command(command)),
+            "capabilities.nodes: list at most 32 commands, each by its whole name, such as \"canvas.present\""
+        );
         require!(self.settings.len() <= 64, "settings: declare at most 64");
         self.settings.iter().try_for_each(|(key, spec)| {
             self.check_setting(key, spec).map_err(|e| e.at(format!("settings.{key}")))

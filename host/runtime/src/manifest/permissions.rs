@@ -14,7 +14,10 @@ impl Manifest {
             (asked.timers, "Run on timers, when nobody has called it"),
             (asked.files, "Read and write files in a folder of its own"),
             (asked.boards, "See its own widgets on every board, and leave notices for their agents"),
-            (asked.browser, "Browse the web in tabs of its own, and read and act on their pages, sign-ins included"),
+            (
+                asked.browser,
+                "Browse the web in tabs of its own, and read and act on their pages, sign-ins included",
+            ),
             (asked.mcp, "Start your MCP servers, call their tools and read their resources"),
         ];
         let switched = switches.into_iter().filter(|(on, _)| *on).map(|(_, words)| words.to_owned());
@@ -27,7 +30,9 @@ impl Manifest {
                 "Have your secret `{key}`, which it cannot read, sent in the {header} header to {place}"
             ))
         });
-        switched.chain(origins).chain(secrets).collect()
+        let commands =
+            asked.nodes.iter().map(|command| format!("Send your paired nodes the command {command}"));
+        switched.chain(commands).chain(origins).chain(secrets).collect()
     }
 
     fn place(&self, entry: &str, choices: &Choices) -> String {

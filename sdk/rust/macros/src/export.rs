@@ -48,7 +48,7 @@ const ROLES: &[(&str, Role, &[&str])] = &[
     ("tool", Role::Tool, &["name", "description", "schema", "effect", "template"]),
     ("plan", Role::Plan, &["tool"]),
     ("method", Role::Method, &["name", "schema", "scope"]),
-    ("presenter", Role::Presenter, &["name", "description"]),
+    ("presenter", Role::Presenter, &["name", "description", "effect"]),
     ("route", Role::Route, &["path", "scope"]),
     ("event", Role::Event, EVENTS),
 ];

@@ -23,7 +23,7 @@ use crate::export::Export;
 /// | `#[kind]` | `name`, `label`, `effect`, `wire_name`, `panel`, `source` | HTML as a `String`, or `Prepared` |
 /// | `#[render]` | `kind` (required) | HTML as a `String` |
 /// | `#[message]` | `kind` (required) | anything `Serialize` |
-/// | `#[presenter]` | `name` | anything `Serialize` |
+/// | `#[presenter]` | `name`, `effect` | anything `Serialize` |
 /// | `#[route]` | `path`, `scope` (required) | `route::Response` |
 /// | `#[event]` | one of `timer`, `widget_removed`, `widget_replaced`, `session_reset`, `session_deleted`, `tab_closed`, `mcp_changed`, `enabled`, `disabling` | nothing |
 ///

@@ -201,3 +201,15 @@ pub mod mcp {
             .into_host())
     }
 }
+
+pub mod nodes {
+    use super::Answer;
+
+    pub fn paired() -> Answer<String> {
+        Ok("[]".into())
+    }
+
+    pub fn invoke(node: &str, _command: &str, _params: &str, _session_key: Option<&str>) -> Answer<String> {
+        Err(crate::Failure::unavailable(format!("there is no node {node} under `cargo test`")).into_host())
+    }
+}

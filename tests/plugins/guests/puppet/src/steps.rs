@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use pegboard_sdk::{
-    Failure, Result, Value, boards, changes, clock, files, http, json, log, random, scratch, settings,
+    Failure, Result, Value, boards, changes, clock, files, http, json, log, nodes, random, scratch, settings,
     storage, timers, turns,
 };
 use wasip2::filesystem::preopens;
@@ -48,6 +48,8 @@ pub enum Step {
     GiveBack { key: String },
     Notify { session: String, widget: String, payload: Value },
     Changed { feed: String, subject: String },
+    Nodes,
+    Command { node: String, command: String },
 }
 
 /// Each step's result, up to the first refusal.
@@ -118,6 +120,8 @@ fn step(step: Step) -> Result<Value> {
         }
         Step::Notify { session, widget, payload } => json!(boards::notify(&session, &widget, &payload)?),
         Step::Changed { feed, subject } => json!(changes::feed_subject(&feed, &subject)),
+        Step::Nodes => nodes::paired()?.into_iter().map(|node| json!([node.id, node.commands])).collect(),
+        Step::Command { node, command } => nodes::invoke(&node, &command, &json!({}), None)?,
     })
 }
 
