@@ -3,6 +3,7 @@ import { signal } from "@preact/signals";
 import { call, on } from "../wire/connection";
 import { Live } from "../wire/live";
 import type { Session, SessionChanged } from "../wire/types";
+import { SteadyOrder } from "./order";
 
 const PAGE = 50;
 /** Busy agents change their rows many times a second. After one change the list gathers the next for this long. */
@@ -13,11 +14,10 @@ interface Listing {
   hasMore: boolean;
 }
 
-const inOrder = (a: Session, b: Session) => Number(b.pinned) - Number(a.pinned) || b.updatedAt - a.updatedAt;
-
 export class Directory {
   readonly filter = signal({ search: "", archived: false, background: false });
   readonly listing = new Live(() => this.#read());
+  #order = new SteadyOrder();
   #wanted = PAGE;
   /** Set while only the next page is missing. */
   #kept: Session[] | undefined;
@@ -76,10 +76,11 @@ export class Directory {
     if (session?.classification && !background && !search) return;
     // Only the gateway knows what matches a search, and a read under way would overwrite this change.
     if (!listing || search || this.listing.settled) return void this.listing.refresh();
-    const sessions = listing.sessions.filter(({ key }) => key !== sessionKey);
-    if (session?.archived === archived) sessions.unshift(session);
+    const sessions = [...listing.sessions];
+    const index = sessions.findIndex(({ key }) => key === sessionKey);
+    sessions.splice(Math.max(index, 0), index < 0 ? 0 : 1, ...(session?.archived === archived ? [session] : []));
     this.listing.data.value = {
-      sessions: sessions.sort(inOrder).slice(0, this.#wanted),
+      sessions: this.#order.sort(sessions, (session) => session, true).slice(0, this.#wanted),
       hasMore: listing.hasMore || sessions.length > this.#wanted,
     };
   }
