@@ -1,5 +1,7 @@
 // The one socket to the gateway: calls, events, and coming back after it drops.
+
 import { signal } from "@preact/signals";
+import { openSocket } from "../app/base";
 import type { Events, Methods } from "./methods";
 import type { Hello, WireError } from "./types";
 
@@ -55,7 +57,7 @@ export function call<M extends keyof Methods>(method: M, params: Methods[M][0]):
     const id = String(++lastId);
     const frame = JSON.stringify({ type: "req", id, method, params });
     const limit = hello.peek()?.policy.maxPayload;
-    if (limit && new Blob([frame]).size > limit) {
+    if (limit && new TextEncoder().encode(frame).length > limit) {
       throw new Error(`That is too large to send: the gateway takes ${limit / 2 ** 20} MiB at a time.`);
     }
     socket.send(frame);
@@ -80,7 +82,7 @@ function after(ms: number, action: () => void) {
 }
 
 function open() {
-  socket = new WebSocket(location.origin.replace("http", "ws"));
+  socket = openSocket("/");
   socket.onmessage = ({ data }) => receive(JSON.parse(data));
   socket.onclose = retry;
   lastSeq = 0;
