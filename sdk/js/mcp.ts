@@ -12,7 +12,7 @@ export interface Server {
   problem: string | null;
 }
 
-/** With `start`, they all start side by side, and it waits up to 20 s for them. */
+/** With `start`, they all start side by side. `mcp-changed` follows as each comes up. */
 export function servers({ start = false } = {}): Server[] {
   return JSON.parse(ask(() => host.servers(start)));
 }

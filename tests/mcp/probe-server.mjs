@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-const { PROBE_DIARY, PROBE_CSP, PROBE_STATELESS } = process.env;
+const { PROBE_DIARY, PROBE_CSP, PROBE_STATELESS, PROBE_MUTE } = process.env;
 const note = (entry) => appendFileSync(PROBE_DIARY, `${JSON.stringify(entry)}\n`);
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 const text = (value) => ({ content: [{ type: "text", text: String(value) }] });
@@ -80,7 +80,7 @@ const methods = {
     return { tools: all.slice(end - 6, end), nextCursor: end < all.length ? String(end) : undefined };
   },
   "tools/call"({ name, arguments: input }) {
-    note({ called: name });
+    note({ called: name, input });
     return tools[name][1](input);
   },
   "resources/read"({ uri }) {
@@ -93,12 +93,12 @@ const methods = {
 };
 
 note({ pid: process.pid });
-console.error(`probe is up with ${process.env.PROBE_TOKEN}`);
+console.error(`probe is up with ${process.env.PROBE_TOKEN}`, ...process.argv.slice(2));
 // It outlives its input, as careless servers do.
 setInterval(() => {}, 60_000);
 createInterface({ input: process.stdin }).on("line", async (line) => {
   const { id, method, params = {} } = JSON.parse(line);
-  if (id === undefined) return;
+  if (id === undefined || method === PROBE_MUTE) return;
   if (!methods[method]) return send({ id, error: { code: -32601, message: "no such method" } });
   send({ id, result: { ...(PROBE_STATELESS && { resultType: "complete" }), ...(await methods[method](params)) } });
 });

@@ -33,10 +33,10 @@ pub use scripts::check_for_parent as check_scripts_for_parent;
 use serde_json::{Value, json};
 
 pub use agents::open;
-use output::output;
 pub use document::loops::find_for_parent as find_loops_for_parent;
 pub use document::runnable;
 pub use model::Spec as ModelConfig;
+use output::output;
 pub use setup::{AgentConfig, Config, ReviewerConfig};
 
 /// `details.code` of the error for a tool that does not exist.
@@ -53,12 +53,13 @@ pub async fn catalog(ops: &Arc<Ops>, caller: &Caller) -> Result<ToolList> {
     ops.refresh_tools().await;
     let tools = match caller.own_session() {
         Some(key) => session_tools(&ToolCall::begin(ops, caller, key.clone())?),
-        None => tools(ops),
+        None => tools(ops, caller),
     };
     Ok(ToolList { tools })
 }
 
-fn tools(ops: &Ops) -> Vec<Tool> {
+fn tools(ops: &Ops, caller: &Caller) -> Vec<Tool> {
+    let jobs = if caller.has(Scope::Read) { ops.job_names() } else { Vec::new() };
     let registry = &ops.registry();
     let of_plugin = |tool: &Export| Tool {
         name: tool.name.clone(),
@@ -66,20 +67,16 @@ fn tools(ops: &Ops) -> Vec<Tool> {
         input_schema: tool.schema.clone().unwrap_or_else(|| json!({ "type": "object" })),
         effect: tool.effect,
     };
-    let core = [
-        teaching::show_widget(registry, &ops.job_names()),
-        teaching::dashboard(registry),
-        teaching::sessions(),
-    ];
+    let core = [teaching::show_widget(registry, &jobs), teaching::dashboard(registry), teaching::sessions()];
     core.into_iter().chain(registry.tools().map(of_plugin)).collect()
 }
 
 /// The tools of an agent that works in a session. The session's own agent has a few more than an outside one.
 pub fn session_tools(call: &ToolCall) -> Vec<Tool> {
-    let mut tools = tools(&call.ops);
+    let mut tools = tools(&call.ops, &call.caller);
     if call.is_in_run() {
         tools.extend(subagents::tools());
-        tools.push(cron::describe());
+        tools.extend(call.caller.has(Scope::Read).then(cron::describe));
     }
     tools
 }
@@ -109,12 +106,13 @@ async fn run(call: &ToolCall, name: &str, mut args: Value) -> Result<Value> {
     if call.is_in_run() {
         call.ops.agents()?.check_no_key(&args)?;
     }
-    if !call.ops.registry().is_fixed_tool(name) {
-        call.ops.refresh_tools().await;
-    }
+    call.ops.look_for_tool(name).await;
     let registry = call.ops.registry();
     let plugin_tool = registry.tool(name);
-    slips::drop_padding(&mut args, plugin_tool.and_then(|tool| tool.schema.as_ref()));
+    // To someone else's tool, an empty value may mean "clear this".
+    if plugin_tool.is_none() || registry.is_fixed_tool(name) {
+        slips::drop_padding(&mut args, plugin_tool.and_then(|tool| tool.schema.as_ref()));
+    }
     match (name, plugin_tool) {
         (show_widget::NAME, _) => show_widget::run(call, args).await,
         (dashboard::NAME, _) => dashboard::run(call, args).await,

@@ -21,8 +21,8 @@ macro_rules! changes {
     ($($name:ident($request:ty) = $change:ident;)*) => { $(
         pub async fn $name(ops: &Arc<Ops>, caller: &Caller, request: $request) -> Result<McpServerList> {
             caller.require_person("change MCP servers")?;
-            let runtime = ops.runtime.clone();
-            to_its_end(async move { runtime.$change(request).await }).await
+            let (runtime, by) = (ops.runtime.clone(), caller.into());
+            to_its_end(async move { runtime.$change(request, by).await }).await
         }
     )* };
 }
@@ -30,12 +30,21 @@ macro_rules! changes {
 changes! {
     add(AddMcpServers) = add_servers;
     remove(McpServerRef) = remove_server;
-    restart(McpServerRef) = restart_server;
+}
+
+pub async fn restart(ops: &Arc<Ops>, caller: &Caller, request: McpServerRef) -> Result<McpServerList> {
+    caller.require_person("change MCP servers")?;
+    ops.runtime.restart_server(request).await
 }
 
 impl Ops {
-    /// Comes before agents' tools are listed or a plugin's tool is looked up.
+    /// Comes before agents' tools are listed.
     pub async fn refresh_tools(&self) {
         self.runtime.refresh_tools().await;
+    }
+
+    /// Comes before a tool is called.
+    pub async fn look_for_tool(&self, name: &str) {
+        self.runtime.look_for_tool(name).await;
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use pegboard_protocol::plugins::{Effect, LogLevel};
@@ -20,6 +21,9 @@ use crate::runtime::Runtime;
 const MAX_TOOLS: usize = 1_024;
 const MAX_BYTES: usize = 2 * MIB;
 const MAX_DESCRIPTION_BYTES: usize = 16 * KIB;
+/// How long a server that is starting can hold up a list of tools, and a call of a tool that is not listed yet.
+const LIST_PATIENCE: Duration = Duration::from_secs(10);
+const CALL_PATIENCE: Duration = Duration::from_secs(20);
 
 #[derive(PartialEq, Deserialize)]
 pub(crate) struct ListedTool {
@@ -95,10 +99,30 @@ impl Registry {
 }
 
 impl Runtime {
-    /// Comes before agents' tools are listed or looked up. Plugins hear of changes to MCP servers only now,
-    /// so that no server starts until its tools are wanted.
+    /// Comes before agents' tools are listed.
     pub async fn refresh_tools(&self) {
+        self.refresh_until(LIST_PATIENCE, || false).await;
+    }
+
+    /// Comes before a tool is called. One that is listed already waits for no server to start.
+    pub async fn look_for_tool(&self, name: &str) {
+        if !self.registry().is_fixed_tool(name) {
+            self.refresh_until(CALL_PATIENCE, || self.registry().tool(name).is_some()).await;
+        }
+    }
+
+    async fn refresh_until(&self, patience: Duration, is_enough: impl Fn() -> bool) {
         self.retry_failed_servers();
+        self.tell_of_servers().await;
+        let mut is_waiting = true;
+        while is_waiting && !is_enough() {
+            is_waiting = self.await_a_first_try(patience).await;
+            self.tell_of_servers().await;
+        }
+    }
+
+    /// Plugins hear of changes to MCP servers only now, so that no server starts until its tools are wanted.
+    async fn tell_of_servers(&self) {
         for running in self.registry().all_running() {
             if running.loan.mcp && running.version.listens_for(MCP_CHANGED) && running.is_behind(self) {
                 // It goes on if the caller hangs up, since others may be waiting for it.

@@ -10,7 +10,7 @@ from ._types import asking
 
 @asking()
 def servers(*, start: bool = False) -> list[dict[str, Any]]:
-    """With `start`, they all start side by side, and it waits up to 20 s for them."""
+    """With `start`, they all start side by side. `mcp-changed` follows as each comes up."""
     return list(json.loads(host.mcp.servers(start)))
 
 

@@ -26,7 +26,7 @@ pub fn servers() -> Result<Vec<Server>> {
     Ok(serde_json::from_str(&host::mcp::servers(false).map_err(Failure::from_host)?)?)
 }
 
-/// Starts them all side by side, and waits up to 20 s for those that are on their first try.
+/// Starts them all side by side. `mcp_changed` follows as each comes up.
 pub fn start_servers() -> Result<Vec<Server>> {
     Ok(serde_json::from_str(&host::mcp::servers(true).map_err(Failure::from_host)?)?)
 }

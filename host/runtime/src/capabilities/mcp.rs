@@ -1,16 +1,13 @@
 //! Requests to the configured MCP servers.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use futures_util::future::join_all;
 use serde_json::Value;
 
 use super::{Failure, Guest, invalid, unavailable, wit};
 use crate::mcp::Unanswered;
 use crate::runtime::Runtime;
 
-const WARM_UP: Duration = Duration::from_secs(20);
 const MAX_REQUESTS: usize = 1_024;
 
 impl Guest {
@@ -33,8 +30,7 @@ impl wit::mcp::Host for Guest {
     async fn servers(&mut self, start: bool) -> Result<String, Failure> {
         let servers = self.admit_mcp_request()?.all_servers().map_err(unavailable)?;
         if start {
-            let starting = join_all(servers.iter().map(|server| server.warm_up(WARM_UP)));
-            self.overtime.excuse(WARM_UP, starting).await;
+            servers.iter().for_each(|server| server.start());
         }
         Ok(servers.iter().map(|server| server.summary()).collect::<Value>().to_string())
     }

@@ -10,8 +10,11 @@ mod spec;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
+use futures_util::future::select_all;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use pegboard_core::audit::{Actor, Entry};
 use pegboard_core::mcp_servers as stored;
 use pegboard_core::text::{listed, quoted};
 use pegboard_protocol::frame::to_json;
@@ -98,6 +101,18 @@ impl Runtime {
         self.mcp.known.lock().iter().flat_map(ByName::values).filter(has_failed).for_each(Server::start);
     }
 
+    /// Waits for one server's very first try to end, or to have lasted for `patience`. False if none is under way.
+    pub(crate) async fn await_a_first_try(&self, patience: Duration) -> bool {
+        let first_try = |server: &Arc<Server>| server.first_try(patience).map(Box::pin);
+        let tries: Vec<_> =
+            self.mcp.known.lock().iter().flat_map(ByName::values).filter_map(first_try).collect();
+        if tries.is_empty() {
+            return false;
+        }
+        select_all(tries).await;
+        true
+    }
+
     pub fn list_servers(&self) -> Result<McpServerList> {
         let servers = self.servers()?.values().map(|server| server.describe()).collect();
         Ok(McpServerList { servers, in_use: self.uses_servers() })
@@ -108,20 +123,32 @@ impl Runtime {
     }
 
     /// Adds all or none, and starts them so that the operator sees at once whether they work.
-    pub async fn add_servers(&self, AddMcpServers { json }: AddMcpServers) -> Result<McpServerList> {
+    pub async fn add_servers(
+        &self,
+        AddMcpServers { json }: AddMcpServers,
+        by: Actor,
+    ) -> Result<McpServerList> {
         let added = paste::read(&json)?;
         let _managing = self.managing.lock().await;
         let mut count = self.servers()?.len();
+        let mut entries = Vec::new();
         for Name(name) in added.keys() {
-            match self.server(name) {
-                Ok(server) => server.require_changeable()?,
-                Err(_) => count += 1,
-            }
+            let (action, verb) = match self.server(name) {
+                Ok(server) => server.require_changeable().map(|()| ("mcp.updated", "Changed"))?,
+                Err(_) => {
+                    count += 1;
+                    ("mcp.added", "Added")
+                }
+            };
+            entries.push(Entry::new(by.clone(), action, format!("{verb} the MCP server {name}")));
         }
         require!(count <= MAX_SERVERS, "a gateway has at most {MAX_SERVERS} MCP servers; remove some first");
         let rows: Vec<_> = added.iter().map(|(Name(name), spec)| (name.clone(), to_json(spec))).collect();
         self.store
-            .write(move |db| rows.iter().try_for_each(|(name, spec)| stored::save(db, name, spec)))
+            .write(move |db| {
+                rows.iter().try_for_each(|(name, spec)| stored::save(db, name, spec))?;
+                entries.into_iter().try_for_each(|entry| entry.save(db))
+            })
             .await?;
         for (Name(name), spec) in added {
             let server = Server::new(name.clone(), spec, false, self.this.clone());
@@ -132,11 +159,16 @@ impl Runtime {
         self.announce_servers()
     }
 
-    pub async fn remove_server(&self, McpServerRef { name }: McpServerRef) -> Result<McpServerList> {
+    pub async fn remove_server(
+        &self,
+        McpServerRef { name }: McpServerRef,
+        by: Actor,
+    ) -> Result<McpServerList> {
         let _managing = self.managing.lock().await;
         let server = self.server(&name)?;
         server.require_changeable()?;
-        self.store.write(move |db| stored::remove(db, &name)).await?;
+        let entry = Entry::new(by, "mcp.removed", format!("Removed the MCP server {name}"));
+        self.store.write(move |db| stored::remove(db, &name).and_then(|()| entry.save(db))).await?;
         self.servers()?.remove(&server.name);
         server.stop_for_good();
         server.tools_changed();

@@ -29,11 +29,15 @@ impl Server {
         START_PATIENCE * 2 + self.fields.timeout() + PING_PATIENCE * 2
     }
 
-    /// Starts it, and waits for its very first try to end, until that has lasted for `patience`.
-    pub async fn warm_up(self: &Arc<Self>, patience: Duration) {
-        self.start();
-        let left = patience.saturating_sub(self.status.borrow().since.elapsed());
-        timeout(left, self.next_status(|status| status.link.is_some() || status.endings > 0)).await.ok();
+    /// The rest of its very first try to start, if that has not yet lasted for `patience`.
+    pub(super) fn first_try(
+        self: &Arc<Self>,
+        patience: Duration,
+    ) -> Option<impl Future<Output = ()> + use<>> {
+        let is_trying = |status: &Status| status.state == McpState::Starting && status.endings == 0;
+        let began = Some(self.status.borrow()).filter(|status| is_trying(status))?.since;
+        let (server, left) = (self.clone(), patience.checked_sub(began.elapsed())?);
+        Some(async move { drop(timeout(left, server.next_status(|status| !is_trying(status))).await) })
     }
 
     /// As a guest sees it.

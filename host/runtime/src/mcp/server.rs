@@ -95,7 +95,7 @@ impl Server {
         })
     }
 
-    pub(super) fn start(self: &Arc<Self>) {
+    pub fn start(self: &Arc<Self>) {
         let mut keeper = self.keeper.lock();
         // A call that is still ending must not start a server that nothing would stop.
         let is_wanted =
@@ -138,15 +138,17 @@ impl Server {
         };
         let mut failures = 0;
         loop {
-            let problem = match tokio::time::timeout(START_PATIENCE, Connection::open(self)).await {
+            let problem = match tokio::time::timeout(START_PATIENCE, self.connect()).await {
                 Ok(Ok(connection)) => {
                     let link = Link { peer: connection.peer(), unresponsive: CancellationToken::new() };
                     let began = Instant::now();
-                    self.tools_changed();
                     enter(McpState::Ready, &|status| {
+                        // In one step, so that no plugin hears of the change and finds it not ready.
+                        self.revise();
                         status.link = Some(link.clone());
                         status.restarts += u32::from(status.problem.is_some());
                     });
+                    self.announce_tools();
                     let ended = link.unresponsive.run_until_cancelled(connection.live(self)).await;
                     failures *= u32::from(began.elapsed() < SETTLED);
                     ended.unwrap_or("stopped answering".into())
@@ -169,6 +171,13 @@ impl Server {
         }
     }
 
+    /// Agents wait for the tools of a ready server, so one that never lists them must never count as ready.
+    async fn connect(self: &Arc<Self>) -> Result<Connection, String> {
+        let connection = Connection::open(self).await?;
+        Box::pin(connection.peer().list_tools(None)).await.ok();
+        Ok(connection)
+    }
+
     fn enter(&self, state: McpState, change: impl FnOnce(&mut Status)) {
         self.status.send_modify(|status| {
             change(status);
@@ -180,10 +189,18 @@ impl Server {
     }
 
     pub(super) fn tools_changed(&self) {
+        self.revise();
+        self.announce_tools();
+    }
+
+    fn revise(&self) {
         if let Some(runtime) = self.runtime.upgrade() {
             self.revision.store(runtime.mcp.count_change(), Ordering::SeqCst);
-            runtime.republish();
         }
+    }
+
+    fn announce_tools(&self) {
+        self.runtime.upgrade().inspect(|runtime| runtime.republish());
     }
 
     pub(super) fn log(&self, level: LogLevel, line: &str) {
