@@ -72,6 +72,12 @@ test("results keep their images, structure and errors, but not what is for the a
   assert.equal((await run("probe__fail")).error.message, "it broke");
 });
 
+test("empty arguments reach the server as they were given", async () => {
+  const input = { labels: [], note: "", owner: null, filter: {} };
+  await said("probe__plain", input);
+  assert.deepEqual(main.noted("input").at(-1), input);
+});
+
 test("a server's hints count only once the operator trusts them", async (t) => {
   const readOnly = await gateway.session("read-only");
   assert.match((await run("probe__plain", {}, readOnly)).error.message, /Read only/);
@@ -88,6 +94,18 @@ test("a child inherits no key of the gateway's, and its own secrets are never sh
   assert.equal(lines[0].message, "probe is up with [secret]");
   const listed = await serverIn(gateway, "probe", "ready");
   assert.ok(listed.secrets.includes("PROBE_TOKEN") && !JSON.stringify(listed).includes(TOKEN));
+});
+
+test("keys among a server's arguments are hidden too, and an author's name is no key", async (t) => {
+  const { spec } = probe({ GIT_AUTHOR_NAME: "The Maintainers" });
+  const keys = ["--api-key", "first-secret", "--token=second-secret", "postgres://me:third-secret@db.test/main"];
+  await withServer(t, "keyed", { ...spec, args: [...spec.args, ...keys, "--root", "/some/folder"] });
+  assert.equal(JSON.parse(await said("keyed__env")).GIT_AUTHOR_NAME, "The Maintainers");
+  const hidden = "--api-key [secret] --token=[secret] postgres://me:[secret]@db.test/main --root /some/folder";
+  const { lines } = await gateway.call("mcp.servers.logs", { name: "keyed" });
+  for (const text of [lines[0].message, (await serverIn(gateway, "keyed", "ready")).target]) {
+    assert.equal(text.slice(-hidden.length), hidden);
+  }
 });
 
 test("a changed list reaches agents", async () => {
@@ -122,6 +140,17 @@ test("a server that cannot start says why, and holds up no other", async (t) => 
   await withServer(t, "absent", { command: "no-such-program-anywhere" });
   assert.ok((await toolNames(gateway)).includes("probe__plain"));
   assert.match((await serverIn(gateway, "absent", "restarting")).problem, /Install no-such-program-anywhere/);
+});
+
+test("servers that never greet or never list their tools hold up no other's calls", async (t) => {
+  for (const [name, method] of Object.entries({ shy: "initialize", coy: "tools/list" })) {
+    await withServer(t, name, probe({ PROBE_MUTE: method }).spec);
+  }
+  const first = Promise.race([toolNames(gateway).then(() => "the list"), said("probe__for_models")]);
+  assert.equal(await first, "model answer");
+  await withServer(t, "late", probe().spec);
+  assert.equal(await said("late__for_models"), "model answer");
+  await serverIn(gateway, "coy", "starting");
 });
 
 test("a server that has no handshake is spoken to without one", async (t) => {

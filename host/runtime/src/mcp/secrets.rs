@@ -1,4 +1,4 @@
-//! Keeps a server's variables and headers out of what it says.
+//! Keeps a server's variables, headers and keys out of what it says.
 
 use std::cmp::Reverse;
 
@@ -22,23 +22,28 @@ impl Secrets {
 
     /// For results, where hiding a value such as a folder's path would spoil them.
     pub fn named_like_keys(fields: &Fields) -> Self {
-        Self::of(fields, |name| {
-            let name = name.to_uppercase();
-            name.ends_with("_PAT") || TELLING_WORDS.iter().any(|word| name.contains(word))
-        })
+        Self::of(fields, names_a_key)
     }
 
     fn of(fields: &Fields, is_secret: impl Fn(&str) -> bool) -> Self {
         let mut values = Vec::new();
         for (name, written) in fields.private_values() {
             let Ok(value) = expand(written) else { continue };
-            values.extend(url::Url::parse(&value).ok().and_then(|url| url.password().map(String::from)));
+            values.extend(password_in(&value));
             if is_secret(name) {
-                let token =
-                    value.split_once(' ').filter(|_| fields.url.is_some()).map(|(_, token)| token.into());
+                let token = after_scheme(&value).map(String::from);
                 // Logs are read a line at a time.
                 values.extend(token.into_iter().chain(value.lines().map(String::from)));
             }
+        }
+        for (index, argument) in fields.args.iter().enumerate() {
+            let flag =
+                fields.args[..index].last().filter(|flag| flag.starts_with('-') && !flag.contains('='));
+            let inline = argument.split_once(['=', ':']).filter(|(name, _)| !name.contains(['/', '@']));
+            let named = flag.map(|flag| (flag.as_str(), argument.as_str())).into_iter().chain(inline);
+            let keys = named.filter(|(name, value)| names_a_key(name) && !value.starts_with("--"));
+            values.extend(keys.map(|(_, key)| after_scheme(key.trim()).unwrap_or(key.trim()).into()));
+            values.extend(password_in(argument).or_else(|| password_in(inline?.1)));
         }
         if let Some(url) = &fields.url {
             values.extend(url.password().map(String::from));
@@ -64,4 +69,20 @@ impl Secrets {
             _ => {}
         }
     }
+}
+
+fn names_a_key(name: &str) -> bool {
+    let name = name.to_uppercase();
+    let is_about_an_author = |word: &&str| matches!(*word, "AUTHOR" | "AUTHORS");
+    let mut words = name.split(['_', '-']).filter(|word| !is_about_an_author(word));
+    words.any(|word| word == "PAT" || TELLING_WORDS.iter().any(|telling| word.contains(telling)))
+}
+
+fn password_in(url: &str) -> Option<String> {
+    url::Url::parse(url).ok()?.password().map(String::from)
+}
+
+/// The token in a value such as `Bearer TOKEN`.
+fn after_scheme(value: &str) -> Option<&str> {
+    value.split_once(' ').map(|(_, token)| token)
 }
