@@ -1,6 +1,7 @@
 // What a pinned app may do, and that nothing but a put runs its tool.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
+import { deflateRawSync } from "node:zlib";
 import { Gateway } from "../support/gateway.mjs";
 import { answer } from "../support/waiting.mjs";
 import { decide, pin, pinGuarded, probe, tables, toolNames } from "./support.mjs";
@@ -44,7 +45,7 @@ test("pinning runs the tool as the session's mode allows", async () => {
   assert.equal((await gateway.widget(workspace, "app")).grantState, "pending");
 });
 
-test("a put that cannot give an app runs nothing, and an agent cannot bring a view of its own", async () => {
+test("a put that cannot give an app runs nothing, and no put brings a view of its own", async () => {
   const full = await gateway.session("full");
   assert.match((await pin(gateway, full, "app", { server: "probe", tool: "plain" })).error.message, /has no app/);
   assert.equal(server.runsOf("plain"), 0);
@@ -53,10 +54,36 @@ test("a put that cannot give an app runs nothing, and an agent cannot bring a vi
     (await pin(gateway, full, "app", { ...SHOW, $data: { view: "x" } })).error.message,
     /only the widget's plugin/,
   );
+  const runs = server.runsOf("show");
+  await gateway.call("board.widget.put", { sessionKey: full, name: "taken", content: { kind: "html", html: "<p>" } });
+  assert.match((await pin(gateway, full, "taken", SHOW)).error.message, /taken holds HTML/);
+  assert.equal(server.runsOf("show"), runs);
+
   const { result } = await pin(gateway, full, "app", { server: "probe", tool: "fail" });
   assert.match(result.details.notes.join(), /tool failed.*it broke/);
   const html = await (await gateway.fetch((await gateway.widget(full, "app")).frameUrl)).text();
   assert.ok(html.includes('"input":{"depth":3}') && html.includes('"isError":true'));
+
+  const { widgets } = await gateway.call("board.export", { sessionKey: full });
+  const { content } = widgets.find(({ name }) => name === "app");
+  await assert.rejects(
+    gateway.call("board.widget.put", { sessionKey: full, name: "forged", content }),
+    /only the widget's plugin/,
+  );
+});
+
+test("an app's source is readable, up to a limit that an imported file cannot pass", async () => {
+  const sessionKey = await gateway.session("full");
+  const sourceOf = async (name) => (await gateway.call("board.widget.source", { sessionKey, name })).source;
+  await pin(gateway, sessionKey, "app", SHOW);
+  assert.match(await sourceOf("app"), /"tool": "show".*<button>Edition/s);
+
+  const board = await gateway.call("board.export", { sessionKey });
+  board.widgets[0].name = "swollen";
+  board.widgets[0].content.props.$data.$packed = deflateRawSync(Buffer.alloc(20 << 20, "x")).toString("base64");
+  await gateway.call("board.import", { sessionKey, board });
+  const swollen = await sourceOf("swollen");
+  assert.ok(swollen.includes("Only its first 8 MiB are shown") && swollen.length < 9 << 20);
 });
 
 test("a grant opens the declared tools and the server's resources, for those bytes only", async () => {

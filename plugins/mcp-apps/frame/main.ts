@@ -21,7 +21,7 @@ const secret = crypto.getRandomValues(new Uint32Array(4)).join();
 let isHome = false;
 
 async function start() {
-  const packed = new Blob([bytesOf(launch.run.view)]).stream();
+  const packed = new Blob([bytesOf(launch.run.$packed)]).stream();
   const html = await new Response(packed.pipeThrough(new DecompressionStream("deflate-raw"))).text();
   const given: Start = { secret, items: savedItems(), quota: STORAGE_BYTES };
   frame.srcdoc = `<script>(${prelude})(${JSON.stringify(given).replaceAll("<", "\\u003c")})</script>${html}`;

@@ -8,8 +8,8 @@ export interface Launch {
     input: Fields;
     result: Fields;
     origins: Record<string, string[]>;
-    /** Deflated, in base64. */
-    view: string;
+    /** The view's HTML, deflated, in base64. */
+    $packed: string;
   };
   isGranted: boolean;
   version: string;

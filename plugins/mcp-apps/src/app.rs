@@ -30,6 +30,8 @@ pub struct Run {
     /// Those that the server offered to apps at the time.
     pub tools: Vec<String>,
     pub origins: Origins,
+    /// Under this name, the gateway unpacks it for a person who reads the source.
+    #[serde(rename = "$packed")]
     pub view: String,
 }
 

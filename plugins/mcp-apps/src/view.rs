@@ -10,7 +10,7 @@ use crate::origins::Origins;
 const COMPRESSION: u8 = 3;
 
 pub struct View {
-    /// The HTML, deflated and in base64. Only the browser unpacks it.
+    /// The HTML, deflated and in base64.
     pub packed: String,
     pub origins: Origins,
 }

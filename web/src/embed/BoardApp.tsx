@@ -1,9 +1,12 @@
+import "../board/dialogs.css";
 import { useSignal, useSignalEffect } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import { titleOf, versionOf, type WidgetProps } from "../board/store";
+import { GrantReview } from "../approvals/GrantReview";
+import { quotedTitle, titleOf, versionOf, type WidgetProps } from "../board/store";
 import { dashboardFills } from "../layout/task";
 import { Button } from "../ui/Button";
+import { showDialog } from "../ui/Dialog";
 import { attempt } from "../ui/toast";
 import { call } from "../wire/connection";
 import type { Decision, Widget } from "../wire/types";
@@ -35,6 +38,12 @@ export function BoardApp({ board, widget, isLone, frame }: BoardAppProps) {
 
   const decide = (decision: Decision) =>
     attempt(call("board.widget.grant", { sessionKey, name, decision, revision, instanceId }));
+  const review = () =>
+    showDialog(`${quotedTitle(widget)} asks for access`, () => (
+      <div class="source-dialog">
+        <GrantReview sessionKey={sessionKey} name={name} asks={widget.asks ?? []} />
+      </div>
+    ));
   const isFixed = widget.heightMode === "fixed" || (isLone && dashboardFills(sessionKey));
   return (
     <AppFrame
@@ -48,6 +57,9 @@ export function BoardApp({ board, widget, isLone, frame }: BoardAppProps) {
             Allow
           </Button>
           <Button onClick={() => decide("rejected")}>Reject</Button>
+          <Button class="quiet" onClick={review}>
+            Review
+          </Button>
         </>
       }
     >

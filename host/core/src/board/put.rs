@@ -11,7 +11,7 @@ use super::names::{self, check_title, check_widget_name, distinct_slug, fingerpr
 use super::{Layout, MAX_WIDGETS, Prepared, Widget, grants};
 use crate::text::{listed, quoted};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Put {
     pub name: String,
     /// The name was made from the title, so it must not take over a widget with another title.

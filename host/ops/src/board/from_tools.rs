@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use pegboard_core::board::{DATA_FIELD, MAX_DATA_BYTES, MAX_JSON_BYTES, Prepared};
+use pegboard_core::board::{DATA_FIELD, Layout, MAX_DATA_BYTES, MAX_JSON_BYTES, Owner, Prepared, Put};
 use pegboard_core::session::SessionKey;
 use pegboard_core::text::quoted;
 use pegboard_protocol::board::Declared;
 use pegboard_protocol::board_requests::Content;
 use pegboard_protocol::frame::to_json;
+use pegboard_protocol::sessions::PermissionMode;
 use pegboard_protocol::{Error, Result, require};
 use pegboard_runtime::{Context, Export, Kind, PreparedView};
 use serde::Deserialize;
@@ -38,9 +39,18 @@ pub fn check_size(field: &str, body: &str, props: &Value) -> Result<()> {
 }
 
 /// Only a put goes on to run the tool. An import, say, ends with this error.
-pub fn needs(kind: &Kind, props: &str) -> Error {
+pub fn needs(kind: &Kind, tool: &str, props: &str) -> Error {
     Error::invalid("this widget holds no result, and only putting it runs its tool")
-        .with_details(json!({ "code": NEEDS_TOOL, "kind": kind.wire_name, "props": props }))
+        .with_details(json!({ "code": NEEDS_TOOL, "kind": kind.wire_name, "tool": tool, "props": props }))
+}
+
+/// Full access grants a put at once, so whoever could fill this could pass any code off as a server's own app.
+pub fn refuse_data(content: &Content) -> Result<()> {
+    require!(
+        !matches!(content, Content::Plugin { props: Some(props), .. } if props.get(DATA_FIELD).is_some()),
+        "props.{DATA_FIELD}: only the widget's plugin fills this; leave it out"
+    );
+    Ok(())
 }
 
 /// Checks a put's content, first making it if its kind says which tool does.
@@ -48,20 +58,16 @@ pub async fn check(
     ops: &Arc<Ops>,
     caller: &Caller,
     key: &SessionKey,
+    put: &Put,
     content: Content,
     declared: Declared,
     context: &Context,
 ) -> Result<(Prepared, Vec<String>)> {
-    if let Content::Plugin { props: Some(props), .. } = &content {
-        require!(
-            !caller.is_agent || props.get(DATA_FIELD).is_none(),
-            "props.{DATA_FIELD}: only the widget's plugin fills this; leave it out"
-        );
-    }
     match check_content(ops, content, declared, context).await {
         Err(error) if error.detail_code() == Some(NEEDS_TOOL) => {
             let call = ToolCall::begin(ops, caller, key.clone())?;
-            let (content, failure) = Box::pin(call.make_content(*error.details.unwrap_or_default())).await?;
+            let (content, failure) =
+                Box::pin(call.make_content(put, *error.details.unwrap_or_default())).await?;
             let (new, mut notes) =
                 Box::pin(check_content(ops, content, Declared::default(), context)).await?;
             notes.extend(failure.map(|error| format!("The tool failed, and the widget shows that: {error}")));
@@ -73,13 +79,18 @@ pub async fn check(
 
 impl ToolCall {
     /// Returns the content, and the tool's error if the content is about one.
-    async fn make_content(&self, wanted: Value) -> Result<(Content, Option<Error>)> {
+    async fn make_content(&self, put: &Put, wanted: Value) -> Result<(Content, Option<Error>)> {
         // A put must not make the session, as a tool call would.
-        self.ops.existing_board(&self.key).await?;
-        self.ops.refresh_tools().await;
-        let (registry, text) = (self.ops.registry(), |field| wanted[field].as_str().unwrap_or_default());
+        let board = self.ops.existing_board(&self.key).await?;
+        let text = |field| wanted[field].as_str().unwrap_or_default();
+        self.ops.look_for_tool(text("tool")).await;
+        let registry = self.ops.registry();
         let changed = || Error::unavailable("the widget's plugin has just changed; put it again");
         let kind = registry.kind(text("kind")).ok_or_else(changed)?;
+        // The tool must not run for a put that the board would then refuse.
+        let owner = Owner::Props { plugin: kind.plugin.clone(), kind: kind.wire_name.clone() };
+        let stand_in = Prepared::new(owner, "{}".into());
+        Layout::clone(&board.layout).put(put.clone(), &stand_in, PermissionMode::Guarded, 0)?;
         // Asked again, now that the plugin knows its tools.
         let prepared = self.ops.runtime.prepare(kind, text("props"), &self.context()).await?;
         let PreparedView::Tool { name, arguments } = prepared.view else { return Err(changed()) };

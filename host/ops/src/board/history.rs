@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use pegboard_core::Stored;
-use pegboard_core::board::{self, Content, Past, Step};
+use pegboard_core::board::{self, Past, Step};
 use pegboard_core::session::SessionKey;
 use pegboard_protocol::Result;
 use pegboard_protocol::board::{History, Snapshot};
@@ -11,9 +10,8 @@ use pegboard_protocol::board_history::{
     ChangeDetail, GrantedSource, ReadSource, RevisionRef, UndoChange, WidgetSource,
 };
 use pegboard_protocol::board_requests::BoardRef;
-use serde_json::Value;
 
-use super::{Change, offers, unchecked};
+use super::{Change, offers, readable, unchecked};
 use crate::{Caller, Ops};
 
 pub async fn list(ops: &Arc<Ops>, _: &Caller, request: BoardRef) -> Result<History> {
@@ -34,20 +32,13 @@ pub async fn source(ops: &Arc<Ops>, _: &Caller, request: ReadSource) -> Result<W
         ops.existing_board(&SessionKey::parse(&request.session_key, request.agent_id.as_deref())?).await?.id;
     let ReadSource { name, revision, .. } = request;
     let read = ops.store.read(move |db| {
-        let text = |content: &Content| -> Stored<String> {
-            let body = board::document(db, content)?;
-            let props = serde_json::from_str::<Value>(&body).ok().filter(|_| content.owner.takes_props());
-            Ok(props.map_or(body, |props| format!("{props:#}")))
-        };
         let past = Past::of(db, id)?;
         let layout = revision.map_or_else(|| past.now(), |revision| past.layout_at(revision))?;
         let widget = layout.widget(&name)?;
         let is_undecided = revision.is_none() && widget.grant.is_some() && widget.granted().is_none();
-        let granted = match is_undecided.then(|| past.last_granted(&name)).transpose()?.flatten() {
-            Some(old) => Some(text(&old.content)?).zip(old.grant),
-            None => None,
-        };
-        Ok((text(&widget.content)?, granted))
+        let granted = if is_undecided { board::last_granted(db, id, &name)? } else { None };
+        let text = |body| if widget.content.owner.takes_props() { readable::props(body) } else { body };
+        Ok((text(board::document(db, &widget.content)?), granted.map(|(body, grant)| (text(body), grant))))
     });
     let (source, granted) = read.await?;
     let last_granted =

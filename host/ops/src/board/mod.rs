@@ -11,6 +11,7 @@ pub mod notices;
 pub mod offers;
 mod picture;
 pub mod put;
+mod readable;
 mod review;
 pub mod snapshot;
 pub mod storage;
@@ -20,11 +21,12 @@ pub mod widgets;
 
 use std::sync::Arc;
 
+use pegboard_core::audit::{Actor, Entry};
 use pegboard_core::board::reach::web_origin;
 use pegboard_core::board::{self, Board, Edit, MAX_JSON_BYTES, MAX_OPS, Trust};
-use pegboard_protocol::access::Scope;
 use pegboard_core::session::{self, SessionKey};
 use pegboard_core::{Stored, Tx};
+use pegboard_protocol::access::Scope;
 use pegboard_protocol::board::{BoardChanged, Snapshot};
 use pegboard_protocol::board_requests::{AcceptOrigin, BoardRef, DecideGrant, Decision, UpdateBoard};
 use pegboard_protocol::frame::to_json;
@@ -97,7 +99,8 @@ pub async fn save_acceptance(
 
 pub fn accept(edit: &mut Edit, tx: &Tx, origin: &str) -> Stored<Change> {
     edit.accept(tx, origin)?;
-    Ok(Change { accepted: Some(origin.into()), ..Change::new(format!("Accepted {origin}")) })
+    Ok(Change { accepted: Some(origin.into()), ..Change::new(format!("Accepted {origin}")) }
+        .audited_as("origin.accepted"))
 }
 
 /// What an edit did.
@@ -109,11 +112,17 @@ pub struct Change {
     notes: Vec<String>,
     /// An origin that calls may be waiting for.
     accepted: Option<String>,
+    /// The action under which the audit log gets the summary, for a decision that the layout does not show.
+    audited_as: Option<&'static str>,
 }
 
 impl Change {
     pub fn new(summary: String) -> Self {
-        Self { summary, widget: None, notes: Vec::new(), accepted: None }
+        Self { summary, widget: None, notes: Vec::new(), accepted: None, audited_as: None }
+    }
+
+    pub fn audited_as(self, action: &'static str) -> Self {
+        Self { audited_as: Some(action), ..self }
     }
 }
 
@@ -135,10 +144,16 @@ impl Ops {
         key: SessionKey,
         change: impl FnOnce(&mut Edit, &Tx) -> Stored<Change> + Send + 'static,
     ) -> Result<Snapshot> {
-        let author = caller.author();
+        let (author, by) = (caller.author(), Actor::from(caller));
+        let limited = caller.is_limited().then(|| caller.clone());
         let job = move |ops: &Arc<Self>, tx: &mut Tx| {
             let mut edit = Edit::begin(&ops.store, tx, session::get(tx, &key)?)?;
+            limited.map_or(Ok(()), |caller| caller.require_owner_of(Scope::OwnRead, &edit.session))?;
             let change = change(&mut edit, tx)?;
+            crate::audit::of_edit(&edit, tx, &by, edit.session.mode(ops.default_mode))?;
+            if let Some(action) = change.audited_as {
+                Entry::new(by, action, &change.summary).in_session(&key).save(tx)?;
+            }
             let before = edit.before.clone();
             let (board, session) = edit.commit(tx, &author, &change.summary)?;
             if let Some(session) = session {

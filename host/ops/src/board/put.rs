@@ -19,6 +19,7 @@ pub async fn put(ops: &Arc<Ops>, caller: &Caller, request: PutWidget) -> Result<
     let key = SessionKey::parse(&request.session_key, request.agent_id.as_deref())?;
     let declared = request.declared.unwrap_or_default();
     check_declarable(&request.content, &declared)?;
+    from_tools::refuse_data(&request.content)?;
     let (title, content) = match request.content {
         Content::CanvasDoc { doc_id } => {
             let (title, content) = ops.copy_preview(doc_id).await?;
@@ -31,9 +32,6 @@ pub async fn put(ops: &Arc<Ops>, caller: &Caller, request: PutWidget) -> Result<
         widget: Some(request.name.clone()),
         ..caller.context()
     };
-    let (mut new, mut notes) = from_tools::check(ops, caller, &key, content, declared, &context).await?;
-    new.review = Box::pin(review::if_needed(ops, &key, &request.name, &new)).await?;
-
     let put = Put {
         name: request.name,
         name_is_generated: request.generated_identity.is_some(),
@@ -43,6 +41,10 @@ pub async fn put(ops: &Arc<Ops>, caller: &Caller, request: PutWidget) -> Result<
         placement: request.placement.unwrap_or_default(),
         forgiving: caller.is_agent,
     };
+    let (mut new, mut notes) =
+        from_tools::check(ops, caller, &key, &put, content, declared, &context).await?;
+    new.review = Box::pin(review::if_needed(ops, &key, &put.name, &new)).await?;
+
     let trust = ops.trust(caller);
     ops.edit(caller, key, move |edit, tx| {
         let trust = trust(edit);
@@ -161,7 +163,7 @@ async fn prepare(
         };
         match answer.view {
             PreparedView::Document => {}
-            PreparedView::Tool { .. } => return Err(from_tools::needs(kind, &new.body)),
+            PreparedView::Tool { name, .. } => return Err(from_tools::needs(kind, &name, &new.body)),
             PreparedView::Report { report } => {
                 report::check(&report)?;
                 new.show_as_report(json_within_limit("the report", &report)?);
