@@ -1,6 +1,5 @@
 // Apps in a browser: the published ones, and a probe on the official SDK that tries all that a host does.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { test } from "node:test";
 import { preview, say, setChatStage, using } from "../browser/chat-stage.mjs";
@@ -8,38 +7,16 @@ import { answerDialog, button, listen } from "../browser/stage.mjs";
 import { assertAccessible } from "../support/axe.mjs";
 import { card, until, widgetFrame } from "../support/browser.mjs";
 import { answer } from "../support/waiting.mjs";
-import { addServers, appIn, pin, pinGuarded, probe, published, tables } from "./support.mjs";
+import { addServers, allow, appIn, onClick, pin, pinGuarded, probe, probeIn, published, tables } from "./support.mjs";
 
 const SHOW = { server: "probe", tool: "show" };
-const server = probe();
 const servers = {
-  probe: server.spec,
+  probe: probe().spec,
   clock: published("basic-vanillajs"),
   budget: published("budget-allocator"),
   monitor: published("system-monitor"),
 };
 const stage = setChatStage((model) => ({ config: model.config + tables(servers) }));
-
-/** The probe's frame, once it has had its result. */
-function probeIn(page, name = "app") {
-  return until(async () => {
-    const [frame] = (await widgetFrame(page, name).catch(() => {}))?.childFrames() ?? [];
-    return (await frame?.evaluate("!!window.app").catch(() => {})) && frame;
-  });
-}
-
-async function allow(page, name) {
-  const before = await card(page, name).locator("iframe").elementHandle();
-  await button(card(page, name), "Allow").click();
-  await before.waitForElementState("hidden");
-}
-
-/** Runs a line of the app's code on a real click. Resolves with `{done}`, the promise of its value. */
-async function onClick(app, code) {
-  await app.evaluate(`document.querySelector("button").onclick = () => { window.done = ${code} }; 0`);
-  await app.getByRole("button").click();
-  return { done: app.evaluate("done") };
-}
 
 test("the published apps render, survive a restart, and call their tools only once granted", async () => {
   const { key, page } = await stage.open({ viewport: { width: 1360, height: 2400 } });
@@ -96,6 +73,12 @@ test("an app shows in the chat, can be allowed there, talks to the agent and is 
   await answerDialog(page, "Send");
   await stage.model.request(({ last }) => last.text.includes("This is message text."));
 
+  await button(shown, "Revoke access").click();
+  await button(shown, "Allow here").waitFor();
+  await time.getByText(first).waitFor();
+  await button(appIn(shown), "Get Server Time").click();
+  await time.getByText("[ERROR]").waitFor();
+
   await button(shown, "Pin to dashboard").click();
   const [{ name, grantState }] = await until(async () => {
     const { widgets } = await stage.gateway.call("board.get", { sessionKey: key });
@@ -103,6 +86,9 @@ test("an app shows in the chat, can be allowed there, talks to the agent and is 
   });
   assert.equal(grantState, "pending");
   await appIn(card(page, name)).getByText(first).waitFor();
+  await button(card(page, name), "Review").click();
+  await page.getByRole("dialog").getByText("Source", { exact: true }).click();
+  await page.getByRole("dialog").getByText("<!DOCTYPE html>").first().waitFor();
 });
 
 test("a late app gets its input once and then its result, follows theme and space, and is told before it goes", async () => {
@@ -142,47 +128,6 @@ test("a late app gets its input once and then its result, follows theme and spac
   const tornDown = page.waitForEvent("console", (line) => line.text() === "torn down");
   await stage.gateway.call("board.update", { sessionKey: key, ops: [{ kind: "widget_remove", name: "app" }] });
   await tornDown;
-});
-
-test("an app keeps state, runs workers and WebAssembly, saves files, and leaves only its last context", async () => {
-  const { key, page } = await stage.open({ mode: "full" });
-  await pin(stage.gateway, key, "app", SHOW);
-  let app = await probeIn(page);
-  const worked = await app.evaluate(async () => {
-    await WebAssembly.instantiate(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]));
-    const url = URL.createObjectURL(new Blob(["postMessage(eval('6 * 7'))"], { type: "text/javascript" }));
-    const first = (worker) => new Promise((done) => Object.assign(worker, { onmessage: done, onerror: done }));
-    const events = await Promise.all(["classic", "module"].map((type) => first(new Worker(url, { type }))));
-    return events.map(({ data }) => data);
-  });
-  assert.deepEqual(worked, [42, 42]);
-
-  await app.evaluate('localStorage.colour = "</script>"; app.setViewState({ page: 3 })');
-  for (const text of ["first", "last"])
-    await app.evaluate(`app.updateModelContext({ content: [{ type: "text", text: "${text}" }] })`);
-  const notices = await until(async () => {
-    const { notices } = await stage.gateway.call("sessions.notices", { key });
-    return notices.some(({ text }) => text.includes("last")) && notices;
-  });
-  assert.equal(notices.length, 1);
-
-  const file = { type: "resource", resource: { uri: "file:///notes.txt", text: "noted" } };
-  const { done } = await onClick(app, `app.downloadFile({ contents: [${JSON.stringify(file)}] })`);
-  const [download] = await Promise.all([page.waitForEvent("download"), answerDialog(page, "Save"), done]);
-  assert.deepEqual([download.suggestedFilename(), readFileSync(await download.path(), "utf8")], ["notes.txt", "noted"]);
-  assert.ok((await (await onClick(app, 'app.openLink({ url: "javascript:1" })')).done).isError);
-  await Promise.all([page.waitForEvent("popup"), onClick(app, `app.openLink({ url: "${stage.gateway.origin}/" })`)]);
-
-  await page.reload();
-  app = await probeIn(page);
-  assert.deepEqual(await app.evaluate('[localStorage.getItem("colour"), app.getHostContext().viewState]'), [
-    "</script>",
-    { page: 3 },
-  ]);
-
-  await assert.rejects(app.evaluate('app.callServerTool({ name: "die" })'), /exited with code 7/);
-  await (await widgetFrame(page, "app")).getByText("The MCP server probe exited with code 7.").waitFor();
-  assert.equal((await app.evaluate('app.callServerTool({ name: "for_apps" })')).content[0].text, "app answer");
 });
 
 test("declared origins load once granted, each for its own use, and all others stay blocked", async (t) => {

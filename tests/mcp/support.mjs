@@ -4,7 +4,8 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { until } from "../support/browser.mjs";
+import { button } from "../browser/stage.mjs";
+import { card, until, widgetFrame } from "../support/browser.mjs";
 
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 const diaries = mkdtempSync(join(tmpdir(), "pegboard-mcp-"));
@@ -75,3 +76,24 @@ export async function decide(gateway, sessionKey, name, decision) {
 
 /** A locator for what an app draws, given the card or preview that holds it. */
 export const appIn = (holder) => holder.locator("iframe").contentFrame().locator("iframe").contentFrame();
+
+/** The probe's frame, once it has had its result. */
+export function probeIn(page, name = "app") {
+  return until(async () => {
+    const [frame] = (await widgetFrame(page, name).catch(() => {}))?.childFrames() ?? [];
+    return (await frame?.evaluate("!!window.app").catch(() => {})) && frame;
+  });
+}
+
+export async function allow(page, name) {
+  const before = await card(page, name).locator("iframe").elementHandle();
+  await button(card(page, name), "Allow").click();
+  await before.waitForElementState("hidden");
+}
+
+/** Runs a line of the app's code on a real click. Resolves with `{done}`, the promise of its value. */
+export async function onClick(app, code) {
+  await app.evaluate(`document.querySelector("button").onclick = () => { window.done = ${code} }; 0`);
+  await app.getByRole("button").click();
+  return { done: app.evaluate("done") };
+}

@@ -90,7 +90,11 @@ test("every method needs the scope that is listed for it", async () => {
       );
       const missing = error?.code === "FORBIDDEN" ? error.details.missingScope : undefined;
       const need = neededBy(method);
-      assert.equal(missing, meets(held, need) ? undefined : `operator.${need.replace("sessions.", "")}`, `${method} with ${held}`);
+      assert.equal(
+        missing,
+        meets(held, need) ? undefined : `operator.${need.replace("sessions.", "")}`,
+        `${method} with ${held}`,
+      );
     }
   }
 });

@@ -40,10 +40,10 @@ use crate::access::{devices, sign_in, tokens};
 use crate::board::{self, bridge, notices};
 use crate::mission::{cards, events};
 use crate::nodes;
-use crate::terminals;
 use crate::runs::{chat, previews};
-use crate::{Caller, Ops, approvals, cron, files, inbox, models, plugins, sessions, system, usage};
 use crate::stream;
+use crate::terminals;
+use crate::{Caller, Ops, approvals, cron, files, inbox, models, plugins, sessions, system, usage};
 
 type Json = Box<RawValue>;
 

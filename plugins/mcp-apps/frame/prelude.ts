@@ -64,6 +64,20 @@ export function prelude({ secret, items, quota }: Start) {
   }
   Object.defineProperty(document, "cookie", { get: () => "", set() {} });
 
+  // Any frame may copy after a click, but only by the older of the two ways.
+  async function writeText(text: string) {
+    const fill = (event: ClipboardEvent) => {
+      event.clipboardData?.setData("text/plain", String(text));
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    };
+    addEventListener("copy", fill, true);
+    const isCopied = document.execCommand("copy");
+    removeEventListener("copy", fill, true);
+    if (!isCopied) throw new DOMException("An app can copy only just after a click.", "NotAllowedError");
+  }
+  Object.defineProperty(navigator, "clipboard", { value: { writeText }, configurable: true });
+
   // Chromium starts no module worker from the blob of an opaque origin, but does from a data URL.
   window.Worker = class extends Worker {
     constructor(url: string | URL, options?: WorkerOptions) {

@@ -1,4 +1,4 @@
-// An app's requests to its server, which the plugin checks. A strip says when the server was away.
+// An app's requests to its server, which the plugin checks. A strip says when the server is slow or was away.
 import type { Fields } from "./types";
 
 interface Answer {
@@ -10,6 +10,9 @@ interface Answer {
 
 /** The page takes 16 requests at once from a widget, and some apps send more. */
 const AT_ONCE = 6;
+/** A busy server looks like a hung one until its timeout, so until then the person is only told. */
+const SLOW_MS = 5_000;
+const SLOW = "This app’s MCP server is not answering. Still waiting…";
 const NO_ACCESS = "This app has no access to its server until a person allows it.";
 
 const strip = document.createElement("button");
@@ -22,14 +25,22 @@ document.body.append(strip);
 
 let restarts: number | undefined;
 let underWay = 0;
+let overdue = 0;
 const waiting: (() => void)[] = [];
 
 async function send(message: Fields) {
   while (underWay >= AT_ONCE) await new Promise<void>((wake) => waiting.push(wake));
   underWay++;
+  let isOverdue = false;
+  const timer = setTimeout(() => {
+    isOverdue = true;
+    if (overdue++ === 0) say(SLOW);
+  }, SLOW_MS);
   try {
     return (await openclaw.plugin.send(message)) as Answer;
   } finally {
+    clearTimeout(timer);
+    if (isOverdue && --overdue === 0 && strip.textContent === SLOW) say(undefined);
     underWay--;
     waiting.shift()?.();
   }

@@ -78,7 +78,8 @@ export class Session {
         message: text,
         updateModelContext: { ...text, structuredContent: {} },
         viewState: { maxBytes: VIEW_STATE_BYTES },
-        ...(isGranted && { serverTools: {}, serverResources: {}, sandbox: { csp: run.origins } }),
+        sandbox: { permissions: { clipboardWrite: {} }, csp: isGranted ? run.origins : {} },
+        ...(isGranted && { serverTools: {}, serverResources: {} }),
       },
       hostContext: {
         ...this.#told,

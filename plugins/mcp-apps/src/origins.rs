@@ -3,6 +3,7 @@
 use pegboard_sdk::{Value, data};
 
 const MAX_IN_A_LIST: usize = 32;
+const MAX_PATH_BYTES: usize = 200;
 
 #[data]
 #[derive(Default, Clone)]
@@ -33,19 +34,25 @@ impl Origins {
     }
 }
 
+/// A path stays, since without it the app could reach more than it declared.
 fn origin(declared: &str) -> Option<String> {
-    let declared = declared.trim().to_ascii_lowercase();
-    let (scheme, rest) = declared.split_once("://").unwrap_or(("https", &declared));
-    let place = rest.split('/').next()?;
-    let (host, port) = place.split_once(':').unwrap_or((place, "0"));
+    let (scheme, rest) = declared.trim().split_once("://").unwrap_or(("https", declared.trim()));
+    let (place, path) = rest.split_once('/').unwrap_or((rest, ""));
+    let (scheme, place, path) =
+        (scheme.to_ascii_lowercase(), place.to_ascii_lowercase(), path.trim_end_matches('*'));
+    let (host, port) = place.split_once(':').unwrap_or((&place, "0"));
     let name = host.strip_prefix("*.").filter(|name| name.contains('.')).unwrap_or(host);
     let is_word = |text: &str, marks: &[u8]| {
         !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || marks.contains(&byte))
     };
-    let is_origin = ["https", "wss", "http", "ws"].contains(&scheme)
+    let is_origin = ["https", "wss", "http", "ws"].contains(&scheme.as_str())
         && host.len() <= 253
         && name.split('.').all(|label| is_word(label, b"-"))
         && is_word(port, b"")
         && port.parse::<u16>().is_ok();
-    is_origin.then(|| format!("{scheme}://{place}"))
+    let is_path = path.len() <= MAX_PATH_BYTES && is_word(path, b"/-._~@%+");
+    match path {
+        "" => is_origin.then(|| format!("{scheme}://{place}")),
+        _ => (is_origin && is_path).then(|| format!("{scheme}://{place}/{path}")),
+    }
 }

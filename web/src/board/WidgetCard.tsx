@@ -30,6 +30,7 @@ export function WidgetCard({ board, widget, arranger, isLone }: Props) {
   const title = titleOf(widget);
   const reload = async () => {
     await board.snapshot.refresh();
+    await board.makeWayFor(board.widgets.peek().filter(({ name }) => name !== widget.name));
     reloads.value++;
   };
   const items = <WidgetItems board={board} widget={widget} reload={reload} />;

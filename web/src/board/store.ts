@@ -45,9 +45,13 @@ export class BoardStore {
     this.sessionKey = sessionKey;
     this.snapshot = new Live(async () => {
       const next = { ...(await call("board.get", { sessionKey })), bootId: hello.peek()?.server.bootId };
-      await Promise.all([...this.farewells].map((farewell) => farewell(next.widgets)));
+      await this.makeWayFor(next.widgets);
       return next;
     });
+  }
+
+  makeWayFor(next: Widget[]) {
+    return Promise.all([...this.farewells].map((farewell) => farewell(next)));
   }
 
   /** Returns a function that stops following. */

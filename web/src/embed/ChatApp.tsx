@@ -4,6 +4,7 @@ import { DocumentFrame } from "../sandbox/DocumentFrame";
 import { Button } from "../ui/Button";
 import { attempt } from "../ui/toast";
 import { call, hello } from "../wire/connection";
+import { mayApprove } from "../wire/rights";
 import type { PreviewFrame } from "../wire/types";
 import { AppFrame } from "./AppFrame";
 import { AppPort } from "./port";
@@ -35,28 +36,38 @@ export function ChatApp({ docId, shown, reload }: ChatAppProps) {
   const port = useMemo(() => new AppPort(shown.title), []);
   const ticket = useMemo(() => ticketsFor(docId), []);
   const [appHeight, questionHeight] = [useSignal(FIRST_HEIGHT), useSignal(0)];
-  const allow = async () => {
-    await call("chat.preview.grant", { docId });
+  const change = async (method: "chat.preview.grant" | "chat.preview.revoke") => {
+    await call(method, { docId });
     await port.seeOff();
     reload();
   };
   return (
-    <div class="widget-body" style={{ height: `${appHeight.value + questionHeight.value}px`, maxHeight: "none" }}>
-      <AppFrame
-        port={port}
-        maxHeight={MAX_HEIGHT}
-        asks={shown.grantState === "pending" ? shown.asks : undefined}
-        onQuestionHeight={(pixels) => (questionHeight.value = pixels)}
-        buttons={<Button onClick={() => attempt(allow())}>Allow here</Button>}
-      >
-        <DocumentFrame
-          title={shown.title}
-          url={shown.frameUrl}
-          ticket={ticket}
-          onHeight={(pixels) => (appHeight.value = Math.min(pixels, MAX_HEIGHT))}
-          reload={reload}
-        />
-      </AppFrame>
-    </div>
+    <>
+      <div class="widget-body" style={{ height: `${appHeight.value + questionHeight.value}px`, maxHeight: "none" }}>
+        <AppFrame
+          port={port}
+          maxHeight={MAX_HEIGHT}
+          asks={shown.grantState === "pending" ? shown.asks : undefined}
+          onQuestionHeight={(pixels) => (questionHeight.value = pixels)}
+          buttons={<Button onClick={() => attempt(change("chat.preview.grant"))}>Allow here</Button>}
+        >
+          <DocumentFrame
+            title={shown.title}
+            url={shown.frameUrl}
+            ticket={ticket}
+            onHeight={(pixels) => (appHeight.value = Math.min(pixels, MAX_HEIGHT))}
+            reload={reload}
+          />
+        </AppFrame>
+      </div>
+      {shown.grantState === "granted" && mayApprove.value && (
+        <div class="app-granted row">
+          <p class="grow muted">It has the access that it asked for.</p>
+          <Button class="quiet" onClick={() => attempt(change("chat.preview.revoke"))}>
+            Revoke access
+          </Button>
+        </div>
+      )}
+    </>
   );
 }

@@ -7,6 +7,7 @@ use super::Widget;
 use crate::text::quoted;
 
 const MAX_SOURCES: usize = 32;
+const MAX_PATH_BYTES: usize = 200;
 const MAX_ASKS: usize = 8;
 const MAX_ASK_BYTES: usize = 2_048;
 
@@ -62,10 +63,11 @@ impl Embed {
     }
 }
 
-/// `scheme://[*.]host[:port]`, with nothing that could widen or break out of a response header.
+/// `scheme://[*.]host[:port][/path]`, with nothing that could widen or break out of a response header.
 fn is_source(text: &str) -> bool {
     let Some((scheme, rest)) = text.split_once("://") else { return false };
-    let (host, port) = rest.split_once(':').unwrap_or((rest, "0"));
+    let (place, path) = rest.split_once('/').unwrap_or((rest, ""));
+    let (host, port) = place.split_once(':').unwrap_or((place, "0"));
     let is_label =
         |label: &str| !label.is_empty() && label.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
     let name = host.strip_prefix("*.").filter(|name| name.contains('.')).unwrap_or(host);
@@ -74,6 +76,8 @@ fn is_source(text: &str) -> bool {
         && name.split('.').all(is_label)
         && port.bytes().all(|b| b.is_ascii_digit())
         && port.parse::<u16>().is_ok()
+        && path.len() <= MAX_PATH_BYTES
+        && path.bytes().all(|b| b.is_ascii_alphanumeric() || b"/-._~@%+".contains(&b))
 }
 
 impl Widget {
