@@ -39,7 +39,7 @@ test("the first sign-in finds a welcome board, and one agent token however often
   const [agent, ...others] = await tokensOf("agent");
   assert.deepEqual(others, []);
 
-  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("link", { name: "People" }).click();
   await button(page, `Revoke ${agent.name}`).click();
   await answerDialog(page, "Revoke");
   assert.equal((await stage.gateway.invoke("dashboard", { action: "read" }, { token })).status, 401);

@@ -75,7 +75,9 @@ export async function tour(t, stage, look, options) {
     usage: [".stats"],
     plugins: [".switch", "Install a plugin"],
     "plugins?id=github": [".page-scroll form"],
-    settings: ["[aria-label^='Revoke']", "Add a model"],
+    people: ["[aria-label^='Revoke']", "New token", "Show a code"],
+    audit: [".audit li"],
+    settings: ["button:text('Add a model')", "Add a model"],
   };
   for (const [path, [content, ...dialogs]] of Object.entries(pages)) {
     await page.goto(`${stage.gateway.origin}/${path}`);

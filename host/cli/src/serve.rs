@@ -117,7 +117,10 @@ async fn invite(ops: &Arc<Ops>, secret: &str, address: SocketAddr, state_dir: &P
         ops.authenticate(secret, false).await.context("the gateway does not know its own token")?;
     let link = async || {
         anyhow::Ok(sign_in::link(
-&format!("http://{address}"), None, &ops.create_sign_in_code(&operator, Default::default()).await?))
+            &format!("http://{address}"),
+            None,
+            &ops.create_sign_in_code(&operator, Default::default()).await?,
+        ))
     };
     println!("\n  Sign in: {}\n\nThe link works once. `pegboard dashboard` makes another.", link().await?);
     if stdout().is_terminal() {

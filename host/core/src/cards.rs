@@ -72,20 +72,20 @@ pub fn of(db: &Connection, session: &Record) -> Stored<Option<AgentCard>> {
 }
 
 /// Those at work, then those that ended in the last day, latest first; and whether there were too many.
-pub fn list(db: &Connection, excludes_cron: bool) -> Stored<(Vec<AgentCard>, bool)> {
+pub fn list(db: &Connection, excludes_cron: bool, maker: Option<&str>) -> Stored<(Vec<AgentCard>, bool)> {
     let since = now_ms() - SHOWN_FOR_MS;
     let mut cards = Vec::new();
-    for session in session::lately_at_work(db, since, excludes_cron, MAX_CARDS + 1)? {
+    for session in session::lately_at_work(db, since, excludes_cron, maker, MAX_CARDS + 1)? {
         cards.extend(of(db, &session)?);
     }
     let present: HashSet<_> = cards.iter().map(|card| card.key.clone()).collect();
     let mut kept = db.prepare_cached(
-        "SELECT card FROM kept_cards WHERE ended_at >= ? AND NOT (? AND card ->> 'role' = 'cron')
-         ORDER BY ended_at DESC LIMIT ?",
+        "SELECT card FROM kept_cards WHERE ended_at >= ?1 AND NOT (?2 AND card ->> 'role' = 'cron')
+         AND (?3 IS NULL OR maker = ?3) ORDER BY ended_at DESC LIMIT ?4",
     )?;
-    for json in
-        kept.query_map(params![since, excludes_cron, MAX_CARDS as i64 + 1], |row| row.get::<_, String>(0))?
-    {
+    for json in kept.query_map(params![since, excludes_cron, maker, MAX_CARDS as i64 + 1], |row| {
+        row.get::<_, String>(0)
+    })? {
         cards.extend(Some(from_json::<AgentCard>(&json?)?).filter(|card| !present.contains(&card.key)));
     }
     cards.sort_by_key(|card| Reverse((card.ended_at.unwrap_or(i64::MAX), card.started_at)));
@@ -95,10 +95,10 @@ pub fn list(db: &Connection, excludes_cron: bool) -> Stored<(Vec<AgentCard>, boo
 }
 
 /// Keeps the card of work that has ended, to be shown for the rest of its day without its session.
-pub fn keep(tx: &Tx, card: &AgentCard) -> Stored<()> {
+pub fn keep(tx: &Tx, card: &AgentCard, maker: Option<&str>) -> Stored<()> {
     let gone = AgentCard { is_gone: true, task_event: None, step: None, plan: Vec::new(), ..card.clone() };
-    let values = params![card.key, card.ended_at.unwrap_or(card.started_at), to_json(&gone)];
-    tx.prepare_cached("REPLACE INTO kept_cards VALUES (?, ?, ?)")?.execute(values)?;
+    let values = params![card.key, card.ended_at.unwrap_or(card.started_at), to_json(&gone), maker];
+    tx.prepare_cached("REPLACE INTO kept_cards VALUES (?, ?, ?, ?)")?.execute(values)?;
     tx.prepare_cached("DELETE FROM kept_cards WHERE ended_at < ?")?.execute([now_ms() - SHOWN_FOR_MS])?;
     Ok(())
 }

@@ -44,6 +44,10 @@ pub fn own_hosts(headers: &HeaderMap) -> impl Iterator<Item = &str> {
     [text(headers, header::HOST), text(headers, "x-forwarded-host")].into_iter().flatten()
 }
 
+pub fn is_forwarded(headers: &HeaderMap) -> bool {
+    ["forwarded", "x-forwarded-for", "x-real-ip"].iter().any(|name| headers.contains_key(*name))
+}
+
 impl Gateway {
     /// The address that the client called, which behind a proxy is the proxy's. It ends with no slash.
     pub fn address_for(&self, peer: &Peer, headers: &HeaderMap) -> String {
@@ -106,6 +110,7 @@ impl<const FOR_TOOLS: bool> FromRequestParts<Arc<Gateway>> for Bearer<FOR_TOOLS>
             None => None,
         };
         let caller = caller.ok_or_else(|| Refusal::unauthorized("Unauthorized"))?;
+        gateway.ops.note_sign_in(&caller);
         parts.extensions.get::<Arc<Peer>>().inspect(|peer| peer.stranger.welcome());
         Ok(Self(caller))
     }

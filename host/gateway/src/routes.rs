@@ -38,7 +38,10 @@ fn table() -> Vec<(&'static str, MethodRouter<Arc<Gateway>>)> {
         ("/mcp", any(mcp::door::handle)),
         ("/__openclaw__/board/{session}/{widget}/index.html", get(frames::serve)),
         ("/__openclaw__/canvas/documents/{id}/index.html", get(hosted::by_token)),
-        ("/__openclaw__/cap/{scope}/__openclaw__/canvas/documents/{id}/index.html", get(hosted::by_scoped_url)),
+        (
+            "/__openclaw__/cap/{scope}/__openclaw__/canvas/documents/{id}/index.html",
+            get(hosted::by_scoped_url),
+        ),
         ("/__openclaw__/{folder}/", get(http::plugin_asset)),
         ("/__openclaw__/{folder}/{*file}", get(http::plugin_asset)),
         ("/plugins/{plugin}/assets/", get(http::plugin_asset)),

@@ -7,7 +7,6 @@ use pegboard_core::board::has_accepted;
 use pegboard_core::now_ms;
 use pegboard_core::policy::{Verdict, verdict};
 use pegboard_core::session::SessionKey;
-use pegboard_protocol::access::Scope;
 use pegboard_protocol::approvals::{Approval, ApprovalList, Deed, ResolveApproval};
 use pegboard_protocol::board_requests::Decision;
 use pegboard_protocol::frame::to_json;
@@ -19,7 +18,7 @@ use tokio::sync::oneshot;
 
 use crate::hub::Audience;
 use crate::inbox::no_longer_waiting;
-use crate::{Caller, Ops, ToolCall, board, plans};
+use crate::{Caller, Ops, ToolCall, audit, board, plans};
 
 const MAX_WAITING_IN_A_SESSION: usize = 16;
 const MAX_WAITING: usize = 128;
@@ -68,7 +67,7 @@ fn approvals_of(entries: &[Entry]) -> Vec<Approval> {
 
 fn announce(ops: &Ops, entries: &[Entry]) {
     let list = ApprovalList { approvals: approvals_of(entries) };
-    ops.hub.emit(Audience::Holders(Scope::Approvals), "approvals.changed", &list);
+    ops.hub.emit(Audience::ApproversOfAll, "approvals.changed", &list);
     ops.inbox_changed();
 }
 
@@ -203,24 +202,35 @@ pub fn forget(ops: &Ops, key: &SessionKey) {
     ops.inbox_changed();
 }
 
-pub async fn list(ops: &Arc<Ops>, _: &Caller, _: Nothing) -> Result<ApprovalList> {
-    Ok(ApprovalList { approvals: ops.approvals.all() })
+pub fn waiting_for(ops: &Ops, caller: &Caller) -> Vec<Approval> {
+    ops.approvals.all().into_iter().filter(|call| ops.may_decide_in(caller, &call.session_key)).collect()
+}
+
+pub async fn list(ops: &Arc<Ops>, caller: &Caller, _: Nothing) -> Result<ApprovalList> {
+    Ok(ApprovalList { approvals: waiting_for(ops, caller) })
 }
 
 pub async fn resolve(ops: &Arc<Ops>, caller: &Caller, request: ResolveApproval) -> Result<Value> {
     let ResolveApproval { id, decision } = request;
-    let approval = ops.approvals.all().into_iter().find(|approval| approval.id == id);
+    let approval = waiting_for(ops, caller).into_iter().find(|approval| approval.id == id);
     let approval = approval.ok_or_else(no_longer_waiting)?;
+    let entry = audit::of_call(caller, &approval, decision)?;
+    let deliver =
+        || settle(ops, decision, |entry| entry.approval.id == id).then_some(()).ok_or_else(no_longer_waiting);
     match origin_of(&approval).filter(|_| decision == Decision::Granted) {
         Some(origin) => {
             let key = SessionKey::parse(&approval.session_key, None)?;
             board::save_acceptance(ops, caller, key, origin.into()).await?;
         }
         None if decision == Decision::Granted && plans::leave_of(&approval).is_some() => {
-            plans::give_leave(ops, approval).await?;
+            plans::give_leave(ops, approval, entry).await?;
         }
-        None if settle(ops, decision, |entry| entry.approval.id == id) => {}
-        None => return Err(no_longer_waiting()),
+        // Nothing runs unrecorded, but a no holds even if the disk is full.
+        None if decision == Decision::Granted => ops.audit(entry).await.and_then(|()| deliver())?,
+        None => {
+            deliver()?;
+            ops.audit(entry).await?;
+        }
     }
     Ok(json!({ "ok": true }))
 }

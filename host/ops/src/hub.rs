@@ -58,10 +58,6 @@ const MAX_FOLLOWED: usize = 1_000;
 pub enum Audience<'a> {
     Holders(Scope),
     Connection(u64),
-    /// Those that called `sessions.subscribe`.
-    SessionWatchers,
-    /// The same, and among those limited to their own sessions the person who made this one.
-    WatchersOf(Option<&'a str>),
     /// Those who may read this session.
     Readers(&'a SessionKey),
     /// Those who may read only their own sessions.
@@ -127,7 +123,6 @@ impl Listener {
         match audience {
             Audience::Holders(scope) => self.caller.has(scope),
             Audience::Connection(id) => self.caller.connection == Some(id),
-            Audience::SessionWatchers => watches() && confined_to().is_none(),
             Audience::WatchersOf(owner) => watches() && confined_to().is_none_or(|it| owner == Some(it)),
             Audience::Readers(key) => reads(key),
             Audience::Confined => reads_own && confined_to().is_some(),

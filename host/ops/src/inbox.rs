@@ -119,7 +119,8 @@ async fn decide_widget(
             (Wait::Origin(site), Decision::Rejected) => {
                 edit.layout.apply(&Op::WidgetRemove { name: widget.name.clone() })?;
                 edit.refuse_origin(tx, &site.origin)?;
-                Ok(Change::new(format!("Rejected {} and removed {}", site.origin, widget.name)).audited_as("origin.rejected"))
+                Ok(Change::new(format!("Rejected {} and removed {}", site.origin, widget.name))
+                    .audited_as("origin.rejected"))
             }
         }
     })

@@ -101,7 +101,8 @@ pub struct Ops {
 
 impl Ops {
     pub async fn open(options: Options) -> Result<Arc<Self>> {
-        let Options { terminal, node_policy, run_limits, store, runtime, secret, usage, default_mode } = options;
+        let Options { terminal, node_policy, run_limits, store, runtime, secret, usage, default_mode } =
+            options;
         if store.read_now(|db| session::find(db, &SessionKey::main()))?.is_none() {
             store.write(|tx| session::create(tx, SessionKey::main(), None, Details::default())).await?;
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pegboard_core::audit::Entry;
 use pegboard_core::leaves;
 use pegboard_core::session::{self, SessionKey};
 use pegboard_protocol::approvals::{Approval, Deed};
@@ -46,12 +47,13 @@ pub(crate) fn leave_of(approval: &Approval) -> Option<(&str, &str)> {
 }
 
 /// Lets through every call of the session that waits for the same leave, once that is on disk.
-pub(crate) async fn give_leave(ops: &Arc<Ops>, asked: Approval) -> Result<()> {
+pub(crate) async fn give_leave(ops: &Arc<Ops>, asked: Approval, entry: Entry) -> Result<()> {
     let session_key = SessionKey::parse(&asked.session_key, None)?;
     ops.write(move |ops, tx| {
         if let Some((plugin, key)) = leave_of(&asked) {
             leaves::give(tx, session::get(tx, &session_key)?.id, plugin, key)?;
         }
+        entry.save(tx)?;
         let ops = ops.clone();
         tx.after_commit(move || {
             approvals::grant_all(&ops, |other| {

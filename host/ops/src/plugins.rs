@@ -77,8 +77,10 @@ pub async fn inspect(ops: &Arc<Ops>, caller: &Caller, request: InspectPlugin) ->
 pub async fn remove(ops: &Arc<Ops>, caller: &Caller, request: RemovePlugin) -> Result<Value> {
     caller.require_person("change plugins")?;
     let (ops, caller, plugin) = (ops.clone(), caller.clone(), request.plugin_id.clone());
-    to_its_end(async move { ops.runtime.remove(request, (&caller).into(), withdraw_grants(&ops, &caller, &plugin)).await })
-        .await?;
+    to_its_end(async move {
+        ops.runtime.remove(request, (&caller).into(), withdraw_grants(&ops, &caller, &plugin)).await
+    })
+    .await?;
     Ok(json!({ "ok": true }))
 }
 
@@ -157,25 +159,30 @@ impl PluginHost {
 
 fn own_widgets(board: &Board, plugin: &str) -> Vec<Value> {
     let own = board.layout.widgets.iter().filter(|widget| widget.content.owner.plugin() == Some(plugin));
-    own.filter(|widget| widget.content.unchecked.is_none()).map(|widget| {
-        json!({
-            "sessionKey": board.session_key.as_str(),
-            "name": widget.name,
-            "kind": widget.content.owner.kind(),
-            "instance": widget.instance,
-            "mayRun": widget.may_run(),
-            "title": widget.title,
-            "props": widget.content.props,
+    own.filter(|widget| widget.content.unchecked.is_none())
+        .map(|widget| {
+            json!({
+                "sessionKey": board.session_key.as_str(),
+                "name": widget.name,
+                "kind": widget.content.owner.kind(),
+                "instance": widget.instance,
+                "mayRun": widget.may_run(),
+                "title": widget.title,
+                "props": widget.content.props,
+            })
         })
-    })
-    .collect()
+        .collect()
 }
 
 impl Host for PluginHost {
     fn plugins_changed(&self, generation: u64) {
         if let Some(ops) = self.0.upgrade() {
             ops.plugin_changes.send_replace(generation);
-            ops.hub.emit(Audience::Holders(Scope::OwnRead), "plugins.changed", &PluginsChanged { generation });
+            ops.hub.emit(
+                Audience::Holders(Scope::OwnRead),
+                "plugins.changed",
+                &PluginsChanged { generation },
+            );
         }
     }
 

@@ -1,11 +1,13 @@
 //! Sessions: listing them, and their life cycle.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
+use pegboard_core::audit::Entry;
 use pegboard_core::board::{Edit, forget_accepted};
 use pegboard_core::chat::transcript;
 use pegboard_core::session::{self, Activity, Details, Record, SessionKey};
-use pegboard_core::{Tx, now_ms};
+use pegboard_core::{Stored, Tx, now_ms};
 use pegboard_protocol::access::Scope;
 use pegboard_protocol::chat::SendMessage;
 use pegboard_protocol::sessions::*;
@@ -64,7 +66,7 @@ async fn find_or_create(ops: &Arc<Ops>, caller: &Caller, request: CreateSession)
         may_set_mode(ops, caller, permission_mode)?;
     }
     // A retry with the same idempotency key then finds the session that it made.
-    let made_up = request.idempotency_key.unwrap_or_else(|| uuid::Uuid::new_v4().to_string());
+    let made_up = caller.own_id(request.idempotency_key);
     let key = SessionKey::parse(&key.unwrap_or_else(|| format!("dashboard:{made_up}")), agent_id.as_deref())?;
     let parent = request.parent_session_key.map(|parent| SessionKey::parse(&parent, None)).transpose()?;
     let details = Details {
@@ -86,7 +88,7 @@ async fn find_or_create(ops: &Arc<Ops>, caller: &Caller, request: CreateSession)
             Ok(saved(existing.into_row(ops.default_mode)))
         }
         None => {
-            may_change_mode(&caller, ops.default_mode, permission_mode.unwrap_or(ops.default_mode))?;
+            change_mode(tx, &caller, &key, ops.default_mode, permission_mode.unwrap_or(ops.default_mode))?;
             let record = session::create(tx, key, label, details)?;
             Ok(saved(ops.announce_session(tx, record, "create")))
         }
@@ -109,7 +111,7 @@ pub async fn patch(ops: &Arc<Ops>, caller: &Caller, patch: PatchSession) -> Resu
         let mut record = session::get(tx, &key)?;
         let mode = record.mode(ops.default_mode);
         record.patch(patch, now_ms())?;
-        may_change_mode(&caller, mode, record.mode(ops.default_mode))?;
+        change_mode(tx, &caller, &key, mode, record.mode(ops.default_mode))?;
         session::save(tx, &mut record)?;
         ops.confine_children(tx, &key)?;
         Ok(saved(ops.announce_session(tx, record, "patch")))
@@ -201,8 +203,19 @@ fn may_set_mode(ops: &Ops, caller: &Caller, mode: Option<PermissionMode>) -> Res
 }
 
 /// A higher mode approves things in advance, so it takes someone who could approve them one by one.
-fn may_change_mode(caller: &Caller, from: PermissionMode, to: PermissionMode) -> Result<()> {
-    if to > from { caller.require(Scope::Approvals) } else { Ok(()) }
+fn change_mode(
+    tx: &Tx,
+    caller: &Caller,
+    key: &SessionKey,
+    from: PermissionMode,
+    to: PermissionMode,
+) -> Stored<()> {
+    let action = match to.cmp(&from) {
+        Ordering::Greater => caller.require(Scope::Approvals).map(|()| "mode.raised")?,
+        Ordering::Less => "mode.lowered",
+        Ordering::Equal => return Ok(()),
+    };
+    Entry::new(caller, action, format!("Changed the mode from {from} to {to}")).in_session(key).save(tx)
 }
 
 fn saved(entry: Session) -> SessionSaved {

@@ -36,7 +36,8 @@ impl ToolCall {
         }
         let mut caller = Caller { is_agent: true, ..caller.clone() };
         // A child agent's token lasts for many turns, and reaches no further than whoever asked for this one.
-        let turn = caller.own_session().filter(|_| caller.credential.is_loan()).and_then(|key| ops.engine.turn(key));
+        let turn =
+            caller.own_session().filter(|_| caller.credential.is_loan()).and_then(|key| ops.engine.turn(key));
         if turn.is_some_and(|turn| !turn.call.caller.has(Scope::Write)) {
             caller.scopes = vec![Scope::OwnWrite];
         }

@@ -97,6 +97,15 @@ wire! { closed
         pub name: String,
     }
 
+    /// `auth.link.create`
+    #[derive(Default)]
+    pub struct CreateLink {
+        /// The name of the token that it signs in as, if not the caller's own.
+        pub token: Option<String>,
+        /// Where the caller reaches the gateway. With it, the answer has a whole link.
+        pub url: Option<String>,
+    }
+
     /// The body of `POST /auth/sign-in`.
     pub struct SignIn {
         pub code: String,
@@ -122,17 +131,23 @@ wire! {
     /// `tokens.list`
     pub struct TokenList {
         pub tokens: Vec<Token>,
+        /// The name of the token that asked.
+        pub current: String,
     }
 
     /// `auth.link.create`: a code that signs one browser in, once.
     pub struct SignInCode {
         pub code: String,
         pub expires_at: i64,
+        /// At the proxy's address if there is one, and otherwise at the `url` that was given.
+        pub link: Option<String>,
+        /// The link as a QR code in SVG, unless it is on loopback, where no phone could follow it.
+        pub qr: Option<String>,
     }
 
     pub struct SignedIn {
         pub token: String,
-        /// No browser has signed in to this gateway before.
+        /// No browser that may change the main session has signed in before.
         pub first: bool,
     }
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::{board_file, board_history};
 use crate::{
-    access, board, board_requests as requests, cards, chat, connect, cron, devices, files, events, gallery, inbox, mcp, models,
-    nodes, notices, plugins, sessions, sources, usage, widgets,
+    access, board, board_requests as requests, cards, chat, connect, cron, devices, events, files, gallery,
+    inbox, mcp, models, nodes, notices, plugins, sessions, sources, usage, widgets,
 };
+use crate::{board_file, board_history};
 
 use crate::{audit, stream, terminals};
 

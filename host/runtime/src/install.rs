@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use pegboard_core::audit::{Actor, Entry};
 use pegboard_core::plugins::{self as stored, Choices, Install};
 use pegboard_protocol::plugins::{
     InspectPlugin, InstallPlugin, LogLevel, PluginRef, PluginReview, PluginSaved, Replaced,
@@ -77,7 +78,7 @@ impl Runtime {
         Ok(left.into_iter().filter_map(|(is_there, what)| is_there.then_some(what)).collect())
     }
 
-    pub async fn install(&self, InstallPlugin { digest }: InstallPlugin) -> Result<PluginSaved> {
+    pub async fn install(&self, InstallPlugin { digest }: InstallPlugin, by: Actor) -> Result<PluginSaved> {
         let (summary, packed) = self.reviewed.take(&digest).await?;
         let path = self.package_path(&summary.digest);
         blocking(move || write_durably(&path, &packed).map_err(|cause| unusable(&path, cause))).await?;
@@ -86,20 +87,20 @@ impl Runtime {
         let proof = self.prove(&mut version).await;
         let _managing = self.managing.lock().await;
         let version = Arc::new(version);
-        let outcome = async { self.switch_to(version.clone(), Some(proof?)).await }.await;
+        let outcome = async { self.switch_to(version.clone(), Some(proof?), by).await }.await;
         if outcome.is_err() {
             self.discard(&version.summary);
         }
         outcome
     }
 
-    pub async fn rollback(&self, PluginRef { plugin_id }: PluginRef) -> Result<PluginSaved> {
+    pub async fn rollback(&self, PluginRef { plugin_id }: PluginRef, by: Actor) -> Result<PluginSaved> {
         let _managing = self.managing.lock().await;
         let previous = self.with_plugin(&plugin_id, |plugin| plugin.previous.clone())?;
         let previous = previous
             .ok_or_else(|| Error::invalid(format!("{plugin_id} has no earlier version to go back to")))?;
         previous.load(&self.cache).await?;
-        self.switch_to(previous, None).await
+        self.switch_to(previous, None, by).await
     }
 
     /// Loads the component and fills in what it offers. Gives the log that it wrote to.
@@ -120,11 +121,23 @@ impl Runtime {
         Ok(journal)
     }
 
-    async fn switch_to(&self, version: Arc<Version>, journal: Option<Arc<Journal>>) -> Result<PluginSaved> {
+    async fn switch_to(
+        &self,
+        version: Arc<Version>,
+        journal: Option<Arc<Journal>>,
+        by: Actor,
+    ) -> Result<PluginSaved> {
         let id = version.manifest().id.clone();
         self.check_claims(&version.summary)?;
         let (current, earlier) =
             self.with_plugin(&id, |p| (Some(p.version.clone()), p.previous.clone())).unwrap_or_default();
+        let new = format!("{}, SHA-256 {}", version.manifest().version, version.summary.digest);
+        let entry = match current.as_ref().map(|current| &current.manifest().version) {
+            Some(old) => {
+                Entry::new(by, "plugin.updated", format!("Changed the plugin {id} from {old} to {new}"))
+            }
+            None => Entry::new(by, "plugin.installed", format!("Installed the plugin {id} {new}")),
+        };
         // Installing the same bytes again must not cost the way back.
         let previous =
             current.filter(|current| current.summary.digest != version.summary.digest).or(earlier.clone());
@@ -134,7 +147,7 @@ impl Runtime {
             current: version.summary.to_json(),
             previous: previous.as_ref().map(|previous| previous.summary.to_json()),
         };
-        self.store.write(move |db| stored::save_install(db, &install)).await?;
+        self.store.write(move |db| stored::save_install(db, &install).and_then(|()| entry.save(db))).await?;
 
         self.diagnostics.lock().remove(&id);
         let fresh = || Plugin {

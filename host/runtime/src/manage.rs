@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pegboard_core::audit::{Actor, Entry};
 use pegboard_core::plugins::{self as stored, Choices};
 use pegboard_protocol::plugins::{
     ConfigurePlugin, PluginDetail, PluginList, PluginLog, PluginRef, PluginSaved, ReadLog, RemovePlugin,
@@ -49,30 +50,45 @@ impl Runtime {
     pub async fn configure(
         &self,
         ConfigurePlugin { plugin_id, values }: ConfigurePlugin,
+        by: Actor,
     ) -> Result<PluginDetail> {
         let _managing = self.managing.lock().await;
         let (version, mut choices) =
             self.with_plugin(&plugin_id, |p| (p.version.clone(), p.choices.clone()))?;
+        let keys = values.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        let entry = Entry::new(
+            by,
+            "plugin.configured",
+            format!("Changed settings of the plugin {plugin_id}: {keys}"),
+        );
         values
             .into_iter()
             .try_for_each(|(key, value)| version.manifest().choose(&mut choices, &key, value))?;
-        self.save_choices(&plugin_id, choices).await?;
+        self.save_choices(&plugin_id, choices, entry).await?;
         self.show(PluginRef { plugin_id }).await
     }
 
-    pub async fn set_enabled(&self, SetEnabled { plugin_id, enabled }: SetEnabled) -> Result<PluginSaved> {
+    pub async fn set_enabled(
+        &self,
+        SetEnabled { plugin_id, enabled }: SetEnabled,
+        by: Actor,
+    ) -> Result<PluginSaved> {
         let _managing = self.managing.lock().await;
         let (choices, troubled) =
             self.with_plugin(&plugin_id, |p| (p.choices.clone(), p.trouble.is_some()))?;
         if troubled || choices.enabled != enabled {
-            self.save_choices(&plugin_id, Choices { enabled, ..choices }).await?;
+            let (action, state) = if enabled { ("plugin.enabled", "on") } else { ("plugin.disabled", "off") };
+            let entry = Entry::new(by, action, format!("Switched the plugin {plugin_id} {state}"));
+            self.save_choices(&plugin_id, Choices { enabled, ..choices }, entry).await?;
         }
         self.saved(&plugin_id)
     }
 
-    async fn save_choices(&self, id: &str, choices: Choices) -> Result<()> {
+    async fn save_choices(&self, id: &str, choices: Choices, entry: Entry) -> Result<()> {
         let (plugin, kept) = (id.to_owned(), choices.clone());
-        self.store.write(move |db| stored::save_choices(db, &plugin, kept)).await?;
+        self.store
+            .write(move |db| stored::save_choices(db, &plugin, kept).and_then(|()| entry.save(db)))
+            .await?;
         self.restart(id, |plugin| plugin.choices = choices).await;
         Ok(())
     }
@@ -103,6 +119,7 @@ impl Runtime {
     pub async fn remove(
         &self,
         RemovePlugin { plugin_id, delete_data }: RemovePlugin,
+        by: Actor,
         withdraw_grants: impl Future<Output = Result<()>>,
     ) -> Result<()> {
         let _managing = self.managing.lock().await;
@@ -118,7 +135,11 @@ impl Runtime {
         }
         withdraw_grants.await?;
         let (id, delete_data) = (plugin_id.clone(), delete_data.unwrap_or(false));
-        self.store.write(move |db| stored::uninstall(db, &id, delete_data)).await?;
+        let data = if delete_data { "with" } else { "but not" };
+        let entry = Entry::new(by, "plugin.removed", format!("Removed the plugin {id}, {data} its data"));
+        self.store
+            .write(move |db| stored::uninstall(db, &id, delete_data).and_then(|()| entry.save(db)))
+            .await?;
         self.diagnostics.lock().remove(&plugin_id);
         let removed = if is_unlisted { None } else { self.plugins.lock().remove(&plugin_id) };
         self.republish();

@@ -9,6 +9,7 @@ import { Problem } from "../ui/Problem";
 import { attempt } from "../ui/toast";
 import { call, on } from "../wire/connection";
 import { every, useLive } from "../wire/live";
+import { isAdmin, mayApprove, mayEdit } from "../wire/rights";
 import { chooseStall, pin } from "./actions";
 import { now } from "./Card";
 import { Columns } from "./Columns";
@@ -37,9 +38,11 @@ export function AgentsPage() {
     <div>
       <Toolbar title="Agents">
         <span class="grow" />
-        <Button icon={Pin} onClick={() => attempt(pin(isHiding))}>
-          Pin to a dashboard
-        </Button>
+        {mayEdit.value && mayApprove.value && (
+          <Button icon={Pin} onClick={() => attempt(pin(isHiding))}>
+            Pin to a dashboard
+          </Button>
+        )}
       </Toolbar>
       <div class="page-scroll">
         <div class="agents stack">
@@ -51,7 +54,7 @@ export function AgentsPage() {
             />
             <SourceStatus />
             <span class="grow" />
-            {stallMinutes !== undefined && (
+            {stallMinutes !== undefined && isAdmin.value && (
               <Button class="quiet" icon={Hourglass} onClick={() => chooseStall(stallMinutes)}>
                 Stalled after {stallMinutes.toLocaleString()} min
               </Button>

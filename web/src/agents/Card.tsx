@@ -11,6 +11,7 @@ import { Icon } from "../ui/Icon";
 import { attempt } from "../ui/toast";
 import { counted } from "../ui/words";
 import { tokens } from "../usage/money";
+import { mayEdit } from "../wire/rights";
 import type { AgentCard, PlanStep } from "../wire/types";
 import { canRunAgain, runAgain, steer, stop } from "./actions";
 
@@ -141,7 +142,7 @@ export function Actions({ card }: { card: AgentCard }) {
   const isAtWork = card.endedAt === undefined && !card.isGone;
   return (
     <div class="agent-actions">
-      {isAtWork && (
+      {isAtWork && mayEdit.value && (
         <>
           <IconButton icon={CornerUpRight} label={`Steer ${title}`} onClick={() => steer(card)} />
           <IconButton icon={CircleStop} label={`Stop ${title}`} onClick={() => attempt(stop(card))} />

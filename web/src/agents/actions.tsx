@@ -5,6 +5,7 @@ import { ask } from "../ui/Dialog";
 import { Field } from "../ui/Form";
 import { toast } from "../ui/toast";
 import { call } from "../wire/connection";
+import { isAdmin, mayEdit } from "../wire/rights";
 import type { AgentCard } from "../wire/types";
 
 const WIDGET = { name: "agents-at-work", title: "Agents", kind: "session:agents" };
@@ -23,7 +24,8 @@ export function steer({ key, title }: AgentCard) {
 
 export const stop = ({ key }: AgentCard) => call("chat.abort", { sessionKey: key });
 
-export const canRunAgain = ({ isGone, taskEvent }: AgentCard) => !isGone && taskEvent !== undefined;
+export const canRunAgain = ({ isGone, taskEvent, jobId, source }: AgentCard) =>
+  !isGone && taskEvent !== undefined && (jobId && !source ? isAdmin : mayEdit).value;
 
 export async function runAgain({ key, jobId, source, taskEvent = 0 }: AgentCard) {
   if (jobId && !source) return call("cron.run", { id: jobId });

@@ -5,8 +5,9 @@ import { createSession } from "../sessions/actions";
 import { SessionList } from "../sessions/SessionList";
 import { IconButton } from "../ui/Button";
 import { Icon } from "../ui/Icon";
+import { mayEdit } from "../wire/rights";
 import { closeSidebar, drawerOpen } from "./chrome";
-import { PAGES } from "./pages";
+import { openPages } from "./pages";
 import { Link, route } from "./router";
 import { chosenTheme, THEMES } from "./theme";
 
@@ -19,7 +20,7 @@ export function Sidebar() {
           Pegboard
         </Link>
         <IconButton class="sidebar-button" icon={PanelLeftClose} label="Close the sidebar" onClick={closeSidebar} />
-        <IconButton icon={Plus} label="New session" onClick={createSession} />
+        {mayEdit.value && <IconButton icon={Plus} label="New session" onClick={createSession} />}
       </div>
       <div class="sidebar-top">
         <button
@@ -56,13 +57,15 @@ export function Sidebar() {
 }
 
 function PageLinks({ place }: { place: "top" | "foot" }) {
-  return PAGES.filter((entry) => entry.place === place).map(({ page, label, icon }) =>
-    page === "inbox" ? (
-      <InboxLink key={page} />
-    ) : (
-      <Link key={page} href={`/${page}`} class="nav-link" current={route.value.page === page}>
-        <Icon of={icon} /> {label}
-      </Link>
-    ),
-  );
+  return openPages()
+    .filter((entry) => entry.place === place)
+    .map(({ page, label, icon }) =>
+      page === "inbox" ? (
+        <InboxLink key={page} />
+      ) : (
+        <Link key={page} href={`/${page}`} class="nav-link" current={route.value.page === page}>
+          <Icon of={icon} /> {label}
+        </Link>
+      ),
+    );
 }

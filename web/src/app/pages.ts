@@ -1,5 +1,18 @@
 // The pages beside the sessions, for the sidebar and the command palette.
-import { Blocks, Bot, Cable, CalendarClock, ChartColumn, Inbox, LayoutGrid, MonitorSmartphone, Rss, ScrollText, Settings, Users } from "lucide";
+import {
+  Blocks,
+  Bot,
+  Cable,
+  CalendarClock,
+  ChartColumn,
+  Inbox,
+  LayoutGrid,
+  MonitorSmartphone,
+  Rss,
+  ScrollText,
+  Settings,
+  Users,
+} from "lucide";
 import { hello } from "../wire/connection";
 import { isAdmin, mayApprove, mayPair, mayReadAll } from "../wire/rights";
 

@@ -8,6 +8,7 @@ import { InTaskMenu } from "../layout/taskMenu";
 import { useViewing } from "../sandbox/viewing";
 import { Problem } from "../ui/Problem";
 import { WELCOME_WIDGET, welcomeDismissed } from "../welcome/welcome";
+import { isAdmin } from "../wire/rights";
 import { BoardItems } from "./BoardMenu";
 import { Grid } from "./Grid";
 import { Placeholder } from "./Placeholder";
@@ -45,7 +46,7 @@ export function Board({ board, shown }: { board: BoardStore; shown: boolean }) {
               }
             />
           )}
-          {shown && (empty || welcoming) && isAgentReady(sessionKey) === false && (
+          {shown && isAdmin.value && (empty || welcoming) && isAgentReady(sessionKey) === false && (
             <ConnectCard
               sessionKey={sessionKey}
               onDismiss={empty ? undefined : () => (welcomeDismissed.value = true)}

@@ -11,6 +11,7 @@ import { Button } from "../ui/Button";
 import { lazy } from "../ui/lazy";
 import { Problem } from "../ui/Problem";
 import { attempt } from "../ui/toast";
+import { isAdmin, mayEdit } from "../wire/rights";
 import { attach } from "./attach";
 import { Composer } from "./Composer";
 import { Conversation } from "./conversation";
@@ -40,7 +41,7 @@ export function Chat({ sessionKey, shown }: ViewProps) {
     unsent.length === 0 && conversation.messages.value.every(({ __openclaw }) => __openclaw.kind === "reset");
 
   const onDragOver = (event: DragEvent) => {
-    if (!isReady || !event.dataTransfer?.types.includes("Files")) return;
+    if (!isReady || !mayEdit.value || !event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     isDropTarget.value = true;
   };
@@ -72,10 +73,13 @@ export function Chat({ sessionKey, shown }: ViewProps) {
           {unsent.map((message) => (
             <UnsentMessage key={message.id} conversation={conversation} outbox={outbox} message={message} />
           ))}
-          {isReady && isBlank && conversation.reading.data.value && (
+          {isReady && mayEdit.value && isBlank && conversation.reading.data.value && (
             <Greeting onChoose={(text) => outbox.takeBack(text, [])} />
           )}
-          {isReady === false && (
+          {isReady === false && !isAdmin.value && (
+            <p class="muted">No agent answers here yet. An administrator can set one up.</p>
+          )}
+          {isReady === false && isAdmin.value && (
             <>
               <Setup />
               <Button class="quiet" onClick={() => taskOf(sessionKey).putChatAway()}>
@@ -93,7 +97,7 @@ export function Chat({ sessionKey, shown }: ViewProps) {
         <Approvals sessionKey={sessionKey} />
         <StallWarning conversation={conversation} />
         <Queue conversation={conversation} outbox={outbox} />
-        {isReady && <Composer conversation={conversation} outbox={outbox} onSent={toEnd} />}
+        {isReady && mayEdit.value && <Composer conversation={conversation} outbox={outbox} onSent={toEnd} />}
       </div>
     </section>
   );

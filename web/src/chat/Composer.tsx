@@ -3,6 +3,7 @@ import { useRef } from "preact/hooks";
 import { resetSession } from "../sessions/actions";
 import { Button, IconButton } from "../ui/Button";
 import { attempt } from "../ui/toast";
+import { isAdmin } from "../wire/rights";
 import type { QueueMode } from "../wire/types";
 import { attach, IMAGE_TYPES } from "./attach";
 import type { Conversation } from "./conversation";
@@ -29,7 +30,7 @@ export function Composer({ conversation, outbox, onSent }: Props) {
   const text = draft.value ?? "";
   const typed = text.trim().toLowerCase();
   const isEmpty = !typed && images.value.length === 0;
-  const commands = typed ? COMMANDS.filter((command) => command.startsWith(typed)) : [];
+  const commands = typed && isAdmin.value ? COMMANDS.filter((command) => command.startsWith(typed)) : [];
 
   const reset = () => {
     draft.value = undefined;

@@ -8,6 +8,7 @@ import { Icon } from "../ui/Icon";
 import { lazy } from "../ui/lazy";
 import { attempt } from "../ui/toast";
 import { call } from "../wire/connection";
+import { mayEdit } from "../wire/rights";
 import type { Preview, PreviewFrame } from "../wire/types";
 import type { Conversation } from "./conversation";
 
@@ -56,7 +57,7 @@ export function PreviewCard({ conversation, preview }: { conversation: Conversat
             <Icon of={Check} /> Pinned
           </span>
         )}
-        {widgets && !find() && (
+        {widgets && mayEdit.value && !find() && (
           <Button class="quiet" icon={Pin} onClick={pin}>
             Pin to dashboard
           </Button>

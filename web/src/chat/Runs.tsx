@@ -10,6 +10,7 @@ import { Problem } from "../ui/Problem";
 import { Time } from "../ui/Time";
 import { attempt } from "../ui/toast";
 import { call } from "../wire/connection";
+import { mayEdit } from "../wire/rights";
 import type { Message, RunStatus } from "../wire/types";
 import type { Conversation } from "./conversation";
 import { Fold } from "./Fold";
@@ -47,7 +48,7 @@ export function SubagentCard({ childKey, task }: { childKey: string; task: strin
         <SessionLink sessionKey={childKey} />
         <span class="grow" />
         <RunBadge status={child?.status} isStalled={child?.stalledSince !== undefined} />
-        {(child?.hasActiveRun || child?.hasActiveSubagentRun) && (
+        {mayEdit.value && (child?.hasActiveRun || child?.hasActiveSubagentRun) && (
           <IconButton class="stop" icon={Square} label="Stop the subagent" onClick={stop} />
         )}
       </div>
@@ -93,7 +94,7 @@ export function StallWarning({ conversation }: { conversation: Conversation }) {
       <p class="grow">
         This run has stalled. It was last active at <Time at={since} />.
       </p>
-      <Button onClick={() => attempt(conversation.abort())}>End it</Button>
+      {mayEdit.value && <Button onClick={() => attempt(conversation.abort())}>End it</Button>}
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { useEffect } from "preact/hooks";
 import { Button, IconButton } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { attempt } from "../ui/toast";
+import { mayEdit } from "../wire/rights";
 import type { Queued } from "../wire/types";
 import type { Conversation } from "./conversation";
 import { Bubble } from "./Entry";
@@ -29,7 +30,7 @@ export function Queue({ conversation, outbox }: Props) {
           <Icon of={Clock} />
           <span class="badge">{entry.message.__openclaw.kind ?? "Queued"}</span>
           <span class="grow truncate">{textOf(entry.message) || "An image"}</span>
-          <IconButton icon={X} label="Withdraw" onClick={() => attempt(withdraw(entry))} />
+          {mayEdit.value && <IconButton icon={X} label="Withdraw" onClick={() => attempt(withdraw(entry))} />}
         </li>
       ))}
     </ol>

@@ -17,7 +17,8 @@ export interface Unsent {
 const REMEMBERED = 8;
 
 // `randomUUID` is missing from pages served over plain HTTP to another machine.
-const newId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
+const newId = () =>
+  [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(16).padStart(8, "0")).join("");
 
 export class Outbox {
   readonly draft;

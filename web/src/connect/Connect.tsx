@@ -1,6 +1,7 @@
 import "./connect.css";
 import { useSignal } from "@preact/signals";
 import { Check, Copy, X } from "lucide";
+import { fullUrl } from "../app/base";
 import { Button, IconButton, Segmented } from "../ui/Button";
 import { showDialog } from "../ui/Dialog";
 import { Problem } from "../ui/Problem";
@@ -30,7 +31,7 @@ function Connect({ sessionKey }: { sessionKey: string }) {
   const problem = useSignal<string>();
   const token = useLive(agentToken);
   const recipe = CLIENTS[client.value];
-  const url = `${location.origin}/mcp?session=${encodeURIComponent(sessionKey).replaceAll("%3A", ":")}`;
+  const url = `${fullUrl("/mcp")}?session=${encodeURIComponent(sessionKey).replaceAll("%3A", ":")}`;
   const line = token.data.value && recipe.line(url, token.data.value);
 
   const copy = async (text: string) => {
@@ -56,7 +57,9 @@ function Connect({ sessionKey }: { sessionKey: string }) {
         </Button>
       </div>
       <Problem message={token.error.value ?? problem.value} />
-      <p class="muted">{recipe.instruction} The token cannot approve or install anything, and Settings revokes it.</p>
+      <p class="muted">
+        {recipe.instruction} The token cannot approve or install anything, and the People page revokes it.
+      </p>
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import "../chat/chat.css";
 import { signal, useSignal } from "@preact/signals";
 import { Eraser, MessageCircle, PanelLeft, Plus, RotateCcw, Trash2 } from "lucide";
-import { useEffect } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { activityPath, Link, navigate, sessionPath } from "../app/router";
 import { stored } from "../app/stored";
 import { Toolbar } from "../app/Toolbar";
@@ -10,6 +10,7 @@ import { outboxOf } from "../chat/outbox";
 import { StallWarning } from "../chat/Runs";
 import { Queue, UnsentMessage } from "../chat/Waiting";
 import { deleteSession, nameOf, resetSession } from "../sessions/actions";
+import { SteadyOrder } from "../sessions/order";
 import { RunDot } from "../sessions/RunStatus";
 import { SourceStatus } from "../sources/SourceStatus";
 import { Button, IconButton } from "../ui/Button";
@@ -19,6 +20,7 @@ import { Problem } from "../ui/Problem";
 import { toast } from "../ui/toast";
 import { counted } from "../ui/words";
 import { call, on } from "../wire/connection";
+import { isAdmin, mayEdit } from "../wire/rights";
 import type { EventCounts, Session } from "../wire/types";
 import { useCounts } from "./counts";
 import { FeedView } from "./FeedView";
@@ -47,7 +49,8 @@ export function FeedPage({ sessionKey }: { sessionKey: string | undefined }) {
     });
   }, [sessionKey]);
 
-  const { sessions = [], totals, sessionCount, hasMore } = all.data.value ?? {};
+  const { sessions: listed = [], totals, sessionCount, hasMore } = all.data.value ?? {};
+  const sessions = useMemo(() => new SteadyOrder(), []).sort(listed, ({ session }) => session);
   const running = sessions
     .map(({ session }) => session)
     .filter((session) => session.hasActiveRun && !session.stalledSince);
@@ -66,7 +69,7 @@ export function FeedPage({ sessionKey }: { sessionKey: string | undefined }) {
           <SourceStatus />
         </span>
         <IconButton icon={PanelLeft} label="List of sessions" aria-expanded={isListed} onClick={fold} />
-        <IconButton icon={Plus} label="Create a session" onClick={create} />
+        {mayEdit.value && <IconButton icon={Plus} label="Create a session" onClick={create} />}
         {chosen && <SessionActions session={chosen.session} label="Session options" />}
       </Toolbar>
       <div class="feed-page" data-folded={isFolded.value} data-covering={isCovering.value}>
@@ -94,7 +97,9 @@ export function FeedPage({ sessionKey }: { sessionKey: string | undefined }) {
           counts={sessionKey ? chosen?.counts : totals}
           sessionCount={sessionKey ? undefined : sessionCount}
           atWork={sessionKey ? [sessionKey] : atWork.slice(-MOST_LIVE)}
-          foot={(toEnd) => chosen && <Foot key={chosen.session.key} sessionKey={chosen.session.key} onSent={toEnd} />}
+          foot={(toEnd) =>
+            chosen && mayEdit.value && <Foot key={chosen.session.key} sessionKey={chosen.session.key} onSent={toEnd} />
+          }
         />
       </div>
     </div>
@@ -155,13 +160,17 @@ function SessionActions({ session, label }: { session: Session; label: string })
       <MenuItem icon={MessageCircle} onSelect={() => navigate(sessionPath(session.key))}>
         Open the session
       </MenuItem>
-      <MenuItem icon={Eraser} onSelect={() => clearEvents(session)}>
-        Clear events
-      </MenuItem>
-      <MenuItem icon={RotateCcw} onSelect={() => resetSession(session)}>
-        Reset
-      </MenuItem>
-      {!session.isMain && (
+      {isAdmin.value && (
+        <>
+          <MenuItem icon={Eraser} onSelect={() => clearEvents(session)}>
+            Clear events
+          </MenuItem>
+          <MenuItem icon={RotateCcw} onSelect={() => resetSession(session)}>
+            Reset
+          </MenuItem>
+        </>
+      )}
+      {isAdmin.value && !session.isMain && (
         <MenuItem icon={Trash2} danger onSelect={() => deleteSession(session)}>
           Delete
         </MenuItem>

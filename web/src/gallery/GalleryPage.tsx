@@ -11,10 +11,10 @@ import { Icon } from "../ui/Icon";
 import { Time } from "../ui/Time";
 import { counted } from "../ui/words";
 import { reconnectNow, status } from "../wire/connection";
+import { mayEdit } from "../wire/rights";
 import type { BoardOrder, BoardSummary } from "../wire/types";
 import { followListing, listing, narrow, PAGE, query } from "./listing";
 import { Miniature } from "./Miniature";
-import { mayEdit } from "../wire/rights";
 
 export function GalleryPage() {
   const scroller = useRef<HTMLDivElement>(null);

@@ -3,11 +3,12 @@ import { computed } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { call, on } from "../wire/connection";
 import { Live } from "../wire/live";
+import { mayApprove } from "../wire/rights";
 
 /** Bounds the reads when this browser's clock runs ahead of the gateway's. */
 const SOONEST_RECHECK_MS = 2000;
 
-export const inbox = new Live(() => call("inbox.list", {}));
+export const inbox = new Live(async () => (mayApprove.value ? call("inbox.list", {}) : undefined));
 export const waiting = computed(() => inbox.data.value?.items ?? []);
 
 /** Keeps `inbox` fresh for as long as the component lives. */

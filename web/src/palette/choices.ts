@@ -11,7 +11,7 @@ import {
   Plus,
   Square,
 } from "lucide";
-import { PAGES } from "../app/pages";
+import { openPages } from "../app/pages";
 import { navigate, route, sessionPath } from "../app/router";
 import { chosenTheme, THEMES } from "../app/theme";
 import { showConnectDialog } from "../connect/Connect";
@@ -19,6 +19,7 @@ import { present, restoreSplit, swap } from "../layout/arrangement";
 import { openView, taskOf } from "../layout/task";
 import { viewCalled, views } from "../layout/views";
 import { createSession, nameOf, renameSession } from "../sessions/actions";
+import { isAdmin, mayEdit } from "../wire/rights";
 import type { FoundByName } from "../wire/types";
 import { revealWidget } from "./reveal";
 
@@ -49,8 +50,8 @@ function taskCommands(sessionKey: string) {
       command(ArrowLeftRight, `Swap ${viewCalled(layout.main).label} and ${viewCalled(layout.active).label}`, () =>
         task.arrange(swap),
       ),
-    session && command(Pencil, "Rename this session", () => renameSession(session)),
-    command(Bot, "Connect an agent", () => showConnectDialog(sessionKey)),
+    session && mayEdit.value && command(Pencil, "Rename this session", () => renameSession(session)),
+    isAdmin.value && command(Bot, "Connect an agent", () => showConnectDialog(sessionKey)),
   ].filter((choice) => !!choice);
 }
 
@@ -58,9 +59,9 @@ export function localGroups(search: string): Group[] {
   const words = search.toLowerCase().split(/\s+/);
   const matches = ({ label }: Choice) => words.every((word) => label.toLowerCase().includes(word));
   const here = route.value;
-  const pages = PAGES.map(({ page, label, icon }) => command(icon, label, () => navigate(`/${page}`)));
+  const pages = openPages().map(({ page, label, icon }) => command(icon, label, () => navigate(`/${page}`)));
   const commands = [
-    command(Plus, "New session", createSession),
+    ...(mayEdit.value ? [command(Plus, "New session", createSession)] : []),
     ...(here.page === "session" ? taskCommands(here.key) : []),
     ...THEMES.map(({ mode, icon, label }) => command(icon, label, () => (chosenTheme.value = mode))),
   ];

@@ -7,6 +7,7 @@ import { Button, IconButton } from "../ui/Button";
 import { useExtent } from "../ui/hooks";
 import { Icon } from "../ui/Icon";
 import { attempt } from "../ui/toast";
+import { mayEdit } from "../wire/rights";
 import type { Fault } from "../wire/types";
 import type { Faults } from "./faults";
 import type { Trouble } from "./link";
@@ -83,7 +84,7 @@ function Bar({ faults, onHeight, onDismiss }: Pick<Props, "faults" | "onHeight">
 
 function AskAgent({ faults }: { faults: Faults }) {
   const state = useSignal<"asking" | "asked">();
-  if (!faults.canAsk || faults.list.value.length === 0) return null;
+  if (!mayEdit.value || !faults.canAsk || faults.list.value.length === 0) return null;
   async function ask() {
     if (state.value) return;
     state.value = "asking";

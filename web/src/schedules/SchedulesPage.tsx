@@ -12,6 +12,7 @@ import { Problem } from "../ui/Problem";
 import { attempt } from "../ui/toast";
 import { call, on } from "../wire/connection";
 import { every, useLive } from "../wire/live";
+import { isAdmin } from "../wire/rights";
 import type { Job } from "../wire/types";
 import { History } from "./History";
 import { editJob } from "./JobForm";
@@ -31,9 +32,11 @@ export function SchedulesPage() {
     <div>
       <Toolbar title="Schedules">
         <span class="grow" />
-        <Button class="primary" icon={Plus} onClick={() => attempt(editJob())}>
-          New schedule
-        </Button>
+        {isAdmin.value && (
+          <Button class="primary" icon={Plus} onClick={() => attempt(editJob())}>
+            New schedule
+          </Button>
+        )}
       </Toolbar>
       <div class="page-scroll">
         <div class="page-column">
@@ -91,27 +94,31 @@ function Row({ job }: { job: Job }) {
           <small class="muted">{times.filter(Boolean).join(" · ")}</small>
           {state.lastError && <small class="job-error">{state.lastError}</small>}
         </button>
-        <IconButton
-          icon={Play}
-          label={`Run ${name} now`}
-          disabled={Boolean(state.runningRunId)}
-          onClick={() => attempt(call("cron.run", { id }))}
-        />
-        {!isOver && (
-          <Switch
-            label={`Keep ${name} on schedule`}
-            checked={enabled}
-            onToggle={() => attempt(call("cron.update", { id, patch: { enabled: !enabled } }))}
-          />
+        {isAdmin.value && (
+          <>
+            <IconButton
+              icon={Play}
+              label={`Run ${name} now`}
+              disabled={Boolean(state.runningRunId)}
+              onClick={() => attempt(call("cron.run", { id }))}
+            />
+            {!isOver && (
+              <Switch
+                label={`Keep ${name} on schedule`}
+                checked={enabled}
+                onToggle={() => attempt(call("cron.update", { id, patch: { enabled: !enabled } }))}
+              />
+            )}
+            <Menu label={`More for ${name}`}>
+              <MenuItem icon={Pencil} onSelect={() => attempt(editJob(job))}>
+                Edit
+              </MenuItem>
+              <MenuItem icon={Trash2} danger onSelect={remove}>
+                Delete
+              </MenuItem>
+            </Menu>
+          </>
         )}
-        <Menu label={`More for ${name}`}>
-          <MenuItem icon={Pencil} onSelect={() => attempt(editJob(job))}>
-            Edit
-          </MenuItem>
-          <MenuItem icon={Trash2} danger onSelect={remove}>
-            Delete
-          </MenuItem>
-        </Menu>
       </div>
       {isOpen.value && <History job={job} />}
     </li>

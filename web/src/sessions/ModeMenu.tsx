@@ -1,6 +1,7 @@
 import { ChevronDown, Eye, type IconNode, ScanSearch, ShieldCheck, ShieldOff } from "lucide";
 import { Icon } from "../ui/Icon";
 import { Menu, MenuItem } from "../ui/Menu";
+import { isAdmin, mayApprove, mayEdit } from "../wire/rights";
 import type { PermissionMode, Session } from "../wire/types";
 import { patchSession } from "./actions";
 
@@ -27,6 +28,13 @@ export const MODES: Record<PermissionMode, { name: string; icon: IconNode; detai
   },
 };
 
+function mayChoose(mode: string, current: PermissionMode) {
+  const order = Object.keys(MODES);
+  if (mode === current) return true;
+  if (mode === "full") return isAdmin.value;
+  return mayEdit.value && (mayApprove.value || order.indexOf(mode) < order.indexOf(current));
+}
+
 export function ModeMenu({ session }: { session: Session }) {
   const current = MODES[session.permissionMode];
   const face = (
@@ -39,17 +47,21 @@ export function ModeMenu({ session }: { session: Session }) {
   return (
     <Menu label={`Permission mode: ${current.name}`} face={face}>
       <p class="menu-heading">What the agent may do in this session</p>
-      {Object.entries(MODES).map(([mode, { name, icon, detail }]) => (
-        <MenuItem
-          key={mode}
-          icon={icon}
-          detail={detail}
-          checked={mode === session.permissionMode}
-          onSelect={() => patchSession(session, { permissionMode: mode as PermissionMode })}
-        >
-          {name}
-        </MenuItem>
-      ))}
+      {Object.entries(MODES)
+        .filter(([mode]) => mayChoose(mode, session.permissionMode))
+        .map(([mode, { name, icon, detail }]) => (
+          <MenuItem
+            key={mode}
+            icon={icon}
+            detail={detail}
+            checked={mode === session.permissionMode}
+            onSelect={() =>
+              mode !== session.permissionMode && patchSession(session, { permissionMode: mode as PermissionMode })
+            }
+          >
+            {name}
+          </MenuItem>
+        ))}
     </Menu>
   );
 }

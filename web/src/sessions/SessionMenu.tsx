@@ -17,6 +17,7 @@ interface Props {
 export function SessionMenu({ session, label, first, children }: Props) {
   const { pinned, archived, isMain } = session;
   const mayRemove = mayEdit.value && !isMain;
+  const mayDelete = mayRemove && (isAdmin.value || archived);
   return (
     <Menu label={label}>
       {first}
@@ -39,13 +40,13 @@ export function SessionMenu({ session, label, first, children }: Props) {
         </MenuItem>
       )}
       {children}
-      {(isAdmin.value || mayRemove) && <hr />}
+      {(isAdmin.value || mayDelete) && <hr />}
       {isAdmin.value && (
         <MenuItem icon={RotateCcw} onSelect={() => resetSession(session)}>
           Reset
         </MenuItem>
       )}
-      {mayRemove && (
+      {mayDelete && (
         <MenuItem icon={Trash2} danger onSelect={() => deleteSession(session)}>
           Delete
         </MenuItem>

@@ -8,6 +8,7 @@ import type { Task } from "../layout/task";
 import { TaskMenuSlots } from "../layout/taskMenu";
 import { Button } from "../ui/Button";
 import { MenuItem } from "../ui/Menu";
+import { isAdmin } from "../wire/rights";
 import type { Session } from "../wire/types";
 import { nameOf } from "./actions";
 import { ModeMenu } from "./ModeMenu";
@@ -29,17 +30,21 @@ export function TaskToolbar({ task, layout, session, shown, isNarrow }: Props) {
       {session?.archived && <span class="badge">Archived</span>}
       {session && (
         <SessionMenu session={session} label="Task options" first={<Slot name="widget" />}>
-          <MenuItem icon={Bot} onSelect={connect}>
-            Connect an agent
-          </MenuItem>
+          {isAdmin.value && (
+            <MenuItem icon={Bot} onSelect={connect}>
+              Connect an agent
+            </MenuItem>
+          )}
           <Slot name="board" />
           {layout && <DefaultView task={task} layout={layout} session={session} />}
         </SessionMenu>
       )}
       <span class="grow" />
-      <Button class="quiet roomy-only" icon={Bot} onClick={connect}>
-        Connect an agent
-      </Button>
+      {isAdmin.value && (
+        <Button class="quiet roomy-only" icon={Bot} onClick={connect}>
+          Connect an agent
+        </Button>
+      )}
       {session && <ModeMenu session={session} />}
       {layout && <LayoutControls task={task} layout={layout} session={session} isNarrow={isNarrow} />}
     </Toolbar>

@@ -38,7 +38,12 @@ export function deleteSession(session: Session) {
   ask(`Delete “${nameOf(session)}”?`, {
     submit: "Delete",
     danger: true,
-    onSubmit: () => call("sessions.delete", { key: session.key, expectedSessionId: session.sessionId }),
+    onSubmit: () =>
+      call("sessions.delete", {
+        key: session.key,
+        expectedSessionId: session.sessionId,
+        archivedOnly: session.archived,
+      }),
     children: <p class="muted">Its board and every widget on it are deleted too. This cannot be undone.</p>,
   });
 }

@@ -1,5 +1,6 @@
 import { call, on } from "../wire/connection";
 import { useLive } from "../wire/live";
+import { mayReadAll } from "../wire/rights";
 import type { SourceState } from "../wire/types";
 
 export const STATES: Record<SourceState, { word: string; tone?: string }> = {
@@ -14,7 +15,7 @@ export const STATES: Record<SourceState, { word: string; tone?: string }> = {
 
 export function useSources() {
   return useLive(
-    () => call("sources.list", {}),
+    async () => (mayReadAll.value ? call("sources.list", {}) : undefined),
     (refresh) => [on("sources.changed", refresh)],
   );
 }

@@ -8,3 +8,6 @@ const holds = (...names: string[]) =>
 export const isAdmin = holds();
 export const mayEdit = holds("write", "sessions.write");
 export const mayApprove = holds("approvals");
+export const mayPair = holds("pairing");
+export const mayReadAll = holds("write", "read");
+export const mayEditAll = holds("write");

@@ -93,7 +93,10 @@ impl Dev<'_> {
             pin_kind(client, session.as_str(), plugin, kind, case).await?;
             if self.previewed.is_empty() {
                 let code = client.call("auth.link.create", &json!({})).await?;
-                println!("See it at {}", sign_in::link(self.settings.address(), Some(&session), &code));
+                println!(
+                    "See it at {}",
+                    sign_in::link(&format!("http://{}", self.settings.address()), Some(&session), &code)
+                );
             }
             self.previewed.insert(kind.to_owned(), example);
         }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{Part, SLOTS, beginning, bit, index, parts};
 use crate::Stored;
-use crate::session::SessionKey;
+use crate::session::{SessionKey, made_by};
 use crate::store::from_json;
 
 /// A page ends once it has this many bytes, so that it fits in a frame.
@@ -21,6 +21,8 @@ const MESSAGES: &str =
 
 pub struct Query {
     pub session: Option<i64>,
+    /// Only the sessions that this person made.
+    pub maker: Option<String>,
     pub filter: EventFilter,
     pub search: Option<String>,
     pub before: Option<i64>,
@@ -43,9 +45,11 @@ impl Source {
         Ok(Self { id, key: SessionKey::parse(&key, None)?, message: from_json(&message)? })
     }
 
-    fn find(db: &Connection, event: i64) -> Stored<Option<Self>> {
-        let mut query = db.prepare_cached(&format!("{MESSAGES} WHERE messages.id = ?"))?;
-        query.query_and_then([event / SLOTS], Self::read)?.next().transpose()
+    fn find(db: &Connection, event: i64, maker: Option<&str>) -> Stored<Option<Self>> {
+        let mut query = db.prepare_cached(&format!(
+            "{MESSAGES} WHERE messages.id = ?1 AND (?2 IS NULL OR details ->> 'created_by' = ?2)"
+        ))?;
+        query.query_and_then(params![event / SLOTS, maker], Self::read)?.next().transpose()
     }
 
     fn id_of(&self, part: &Part) -> i64 {
@@ -113,8 +117,8 @@ fn cut_within(value: &mut Value, characters: usize) -> bool {
     }
 }
 
-pub fn get(db: &Connection, id: i64) -> Stored<FeedEvent> {
-    let event = Source::find(db, id)?.and_then(|source| Some(source.event(&source.part(id)?, None)));
+pub fn get(db: &Connection, id: i64, maker: Option<&str>) -> Stored<FeedEvent> {
+    let event = Source::find(db, id, maker)?.and_then(|source| Some(source.event(&source.part(id)?, None)));
     Ok(event
         .ok_or_else(|| Error::invalid("id: there is no such event; its session may have been cleared"))?)
 }
@@ -140,12 +144,19 @@ impl Filling<'_> {
     fn browse(&mut self, db: &Connection, ids: RangeInclusive<i64>, order: &str) -> Stored<()> {
         let (session, wanted) = (self.query.session, bit(self.query.filter));
         let whose = if session.is_some() { "session = ?1" } else { "?1 IS NULL" };
+        let maker = self.query.maker.as_deref();
+        let mut theirs = made_by("session", maker, "?4");
+        if maker.is_some() && session.is_none() {
+            // Their ids come from an index, so neither others' messages are read nor their own sorted.
+            theirs =
+                format!("messages.id IN (SELECT id FROM messages WHERE {theirs} AND id BETWEEN ?2 AND ?3)");
+        }
         let mut select = db.prepare_cached(&format!(
-            "{MESSAGES} WHERE {whose} AND filters & {wanted} AND messages.id BETWEEN ?2 AND ?3
+            "{MESSAGES} WHERE {whose} AND {theirs} AND filters & {wanted} AND messages.id BETWEEN ?2 AND ?3
              ORDER BY messages.id {order}"
         ))?;
-        for source in
-            select.query_and_then(params![session, ids.start() / SLOTS, ids.end() / SLOTS], Source::read)?
+        for source in select
+            .query_and_then(params![session, ids.start() / SLOTS, ids.end() / SLOTS, maker], Source::read)?
         {
             let source = source?;
             let mut parts = parts(&source.message);
@@ -170,7 +181,7 @@ impl Filling<'_> {
         ))?;
         for id in select.query_map(params![expression, ids.start(), ids.end()], |row| row.get(0))? {
             let id = id?;
-            if let Some(source) = Source::find(db, id)?
+            if let Some(source) = Source::find(db, id, self.query.maker.as_deref())?
                 && let Some(part) = source.part(id)
             {
                 self.add(&source, &part);
@@ -203,6 +214,7 @@ pub fn list(db: &Connection, query: &Query) -> Stored<EventPage> {
         (Some(after), _) => last.max(after.min((progress.written_to + 1) * SLOTS - 1)),
         (None, _) => last,
     };
-    let unindexed = Some(progress.backlog()).filter(|&count| count > 0 && query.search.is_some());
+    let unindexed = Some(progress.backlog())
+        .filter(|&count| count > 0 && query.search.is_some() && query.maker.is_none());
     Ok(EventPage { events, has_more, cursor, unindexed })
 }

@@ -47,12 +47,13 @@ fn counts(row: &Row) -> rusqlite::Result<EventCounts> {
     Ok(EventCounts { messages, events, llm_calls, tool_calls, errors, tokens, cost, unpriced_calls })
 }
 
-pub fn totals(db: &Connection) -> Stored<EventCounts> {
-    let mut query = db.prepare_cached(
+pub fn totals(db: &Connection, maker: Option<&str>) -> Stored<EventCounts> {
+    let mut query = db.prepare_cached(&format!(
         "SELECT sum(messages), sum(events), sum(llm_calls), sum(tool_calls), sum(errors), sum(tokens), sum(cost),
-                sum(unpriced_calls) FROM tallies HAVING count(*) > 0",
-    )?;
-    Ok(query.query_map([], counts)?.next().transpose()?.unwrap_or_default())
+                sum(unpriced_calls) FROM tallies WHERE {} HAVING count(*) > 0",
+        crate::session::made_by("session", maker, "?")
+    ))?;
+    Ok(query.query_map([maker], counts)?.next().transpose()?.unwrap_or_default())
 }
 
 impl Tally {

@@ -12,7 +12,10 @@ CREATE TABLE sessions (
     -- The fields that most sessions leave unset, as JSON.
     details TEXT
 ) STRICT;
-CREATE UNIQUE INDEX sessions_by_label ON sessions (label) WHERE label IS NOT NULL;
+-- Each person has labels of their own, so that a clash tells nobody of another's. What nobody made is the operator's.
+CREATE UNIQUE INDEX sessions_by_label ON sessions (label, coalesce(details ->> 'created_by', 'operator'))
+    WHERE label IS NOT NULL;
+CREATE INDEX sessions_by_maker ON sessions (details ->> 'created_by');
 CREATE INDEX sessions_in_order ON sessions (archived_at IS NULL, pinned_at, updated_at);
 
 -- Kept by triggers, so that a page of the list never counts every row.

@@ -32,7 +32,7 @@ CREATE TRIGGER message_deleted AFTER DELETE ON messages WHEN old.id <= (SELECT m
 END;
 
 -- The cards of sessions that were deleted or reset, kept for a day after their work ended.
-CREATE TABLE kept_cards (key TEXT PRIMARY KEY, ended_at INTEGER NOT NULL, card TEXT NOT NULL) STRICT;
+CREATE TABLE kept_cards (key TEXT PRIMARY KEY, ended_at INTEGER NOT NULL, card TEXT NOT NULL, maker TEXT) STRICT;
 CREATE INDEX kept_cards_by_age ON kept_cards (ended_at);
 
 -- One row, once a person has chosen a time other than config.toml's.

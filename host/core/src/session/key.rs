@@ -67,6 +67,14 @@ impl SessionKey {
         self.rest().starts_with("cron:")
     }
 
+    /// Whether it is one that the gateway itself gives: to an agent, a job, a subagent or a source's session.
+    pub fn is_reserved(&self) -> bool {
+        self.source().is_some()
+            || self.is_cron()
+            || self.rest() == "main"
+            || self.rest().starts_with("subagent:")
+    }
+
     pub fn is_main(&self) -> bool {
         self.0.strip_prefix("agent:").and_then(|rest| rest.strip_suffix(":main")) == Some(Self::DEFAULT_AGENT)
     }

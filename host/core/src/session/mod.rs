@@ -3,6 +3,7 @@
 mod activity;
 mod key;
 mod list;
+mod makers;
 mod recent;
 mod records;
 
@@ -11,6 +12,8 @@ use std::sync::LazyLock;
 pub use activity::Activity;
 pub use key::SessionKey;
 pub use list::{is_quick, list};
+pub(crate) use makers::made_by;
+pub use makers::{find_by_id, ids_made_by, state_of_all_made_by};
 use pegboard_protocol::sessions::{BoardFace, BoardPresentation, PatchSession, PermissionMode, Session};
 use pegboard_protocol::{Result, require};
 pub use recent::{lately_at_work, latest_updated};

@@ -57,8 +57,11 @@ pub fn save(tx: &Tx, record: &mut Record) -> Stored<()> {
     record.check()?;
     if let Some(label) = &record.label {
         let holder: Option<String> = tx
-            .prepare_cached("SELECT key FROM sessions WHERE label = ? AND id != ?")?
-            .query_row(params![label, record.id], |row| row.get(0))
+            .prepare_cached(
+                "SELECT key FROM sessions WHERE label = ? AND id != ?
+                 AND coalesce(details ->> 'created_by', 'operator') = coalesce(?, 'operator')",
+            )?
+            .query_row(params![label, record.id, record.details.created_by], |row| row.get(0))
             .optional()?;
         let holder = holder.unwrap_or_default();
         require!(

@@ -69,7 +69,11 @@ pub async fn admit(
         if !(is_local && caller.credential.is_operators_own()) {
             return Err(ask_an_operator(ops, request));
         }
-        let entry = Entry::new(caller, "device.automatic", format!("Paired, on this machine, {}", in_words(&request)));
+        let entry = Entry::new(
+            caller,
+            "device.automatic",
+            format!("Paired, on this machine, {}", in_words(&request)),
+        );
         ops.write(move |ops, tx| pair(ops, tx, request, entry)).await?;
     }
     let device =
@@ -125,8 +129,9 @@ fn ask_an_operator(ops: &Ops, new: PairingRequest) -> Error {
         }
     };
     let id = &request.request_id;
-    let message =
-        format!("pairing required: an operator must approve it in the inbox, or run `pegboard approvals allow {id}`");
+    let message = format!(
+        "pairing required: an operator must approve it in the inbox, or run `pegboard approvals allow {id}`"
+    );
     Error::new(ErrorCode::NotPaired, message).with_details(json!({
         "code": "PAIRING_REQUIRED",
         "reason": if request.is_repair { "scope-upgrade" } else { "not-paired" },
@@ -139,7 +144,11 @@ fn ask_an_operator(ops: &Ops, new: PairingRequest) -> Error {
 
 fn in_words(request: &PairingRequest) -> String {
     let (name, role) = (request.display_name.as_ref().unwrap_or(&request.client_id), request.role.name());
-    format!("the device {name:?} ({}) as {role}, with {}", request.device_id, scopes_in_words(&request.scopes))
+    format!(
+        "the device {name:?} ({}) as {role}, with {}",
+        request.device_id,
+        scopes_in_words(&request.scopes)
+    )
 }
 
 fn pair(ops: &Arc<Ops>, tx: &mut Tx, request: PairingRequest, entry: Entry) -> Stored<String> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use base64::Engine;
@@ -33,6 +33,8 @@ pub struct Credential {
     pub token: Token,
     /// For a lent token, the one session whose tools it may call.
     pub lent_to: Option<SessionKey>,
+    /// When the audit log last noted its use.
+    pub noted_at: AtomicI64,
     hash: SecretHash,
     /// Read on every call, where the token's lock would be shared by all of its connections.
     is_revoked: AtomicBool,
@@ -42,7 +44,7 @@ pub struct Credential {
 impl Credential {
     pub fn new(Record { id, hash, token }: Record, lent_to: Option<SessionKey>) -> Arc<Self> {
         let revocation = CancellationToken::new();
-        Arc::new(Self { id, token, lent_to, hash, is_revoked: false.into(), revocation })
+        Arc::new(Self { id, token, lent_to, noted_at: 0.into(), hash, is_revoked: false.into(), revocation })
     }
 
     pub fn is_revoked(&self) -> bool {
@@ -55,6 +57,11 @@ impl Credential {
 
     pub fn is_operators_own(&self) -> bool {
         self.id == 0
+    }
+
+    /// Whether it was lent to a child agent. A run's own credential has no secret.
+    pub fn is_loan(&self) -> bool {
+        self.lent_to.is_some() && self.hash != SecretHash::default()
     }
 
     pub fn is_device(&self) -> bool {
@@ -183,12 +190,12 @@ impl Ops {
     }
 
     /// Checks a bearer token. An agent's is good only at a door for tools, and a device's at none.
-    pub async fn authenticate(&self, secret: &str, for_tools: bool) -> Option<Caller> {
+    pub async fn authenticate(self: &Arc<Self>, secret: &str, for_tools: bool) -> Option<Caller> {
         let fits = |found: &Arc<Credential>| {
             !found.is_device() && (for_tools || found.token.kind != TokenKind::Agent)
         };
         let Some(credential) = self.keyring.by_secret(secret) else {
-            self.keyring.slow_down().await;
+            self.note_wrong_secret().await;
             return None;
         };
         Some(credential).filter(fits).map(Caller::new)

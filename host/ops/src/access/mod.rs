@@ -5,6 +5,7 @@ mod device_proof;
 pub mod devices;
 pub mod handshake;
 pub mod keyring;
+pub mod links;
 pub mod loans;
 pub mod ownership;
 pub mod sign_in;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pegboard_core::audit::Entry;
 use pegboard_core::credentials::new_secret;
 use pegboard_core::text::quoted;
 use pegboard_protocol::access::{CreateToken, NewToken, RevokeToken, Scope, TokenKind, TokenList};
@@ -9,11 +10,13 @@ use pegboard_protocol::{Nothing, Result, require};
 use serde_json::{Value, json};
 
 use super::keyring::{OPERATOR, token};
+use crate::audit::scopes_in_words;
 use crate::{Caller, Ops};
 
-pub async fn list(ops: &Arc<Ops>, _: &Caller, _: Nothing) -> Result<TokenList> {
+pub async fn list(ops: &Arc<Ops>, caller: &Caller, _: Nothing) -> Result<TokenList> {
     let named = ops.keyring.all().into_iter().filter(|held| !held.is_operators_own() && !held.is_device());
-    Ok(TokenList { tokens: named.map(|credential| credential.token.clone()).collect() })
+    let tokens = named.map(|credential| credential.token.clone()).collect();
+    Ok(TokenList { tokens, current: caller.credential.token.name.clone() })
 }
 
 pub async fn create(ops: &Arc<Ops>, caller: &Caller, request: CreateToken) -> Result<NewToken> {
@@ -38,10 +41,17 @@ pub async fn create(ops: &Arc<Ops>, caller: &Caller, request: CreateToken) -> Re
         (TokenKind::Operator, Scope::ALL.into_iter().filter(|scope| asked.contains(scope)).collect())
     };
     let new = NewToken { name: name.clone(), token: new_secret() };
-    ops.write(move |ops, tx| ops.issue(tx, token(name, kind, scopes), &new.token).map(|()| new)).await
+    let reach = if kind == TokenKind::Agent { "an agent's tools".into() } else { scopes_in_words(&scopes) };
+    let entry = Entry::new(caller, "token.created", format!("Made the token {name}, for {reach}"));
+    ops.write(move |ops, tx| {
+        ops.issue(tx, token(name, kind, scopes), &new.token)?;
+        entry.save(tx).map(|()| new)
+    })
+    .await
 }
 
-pub async fn revoke(ops: &Arc<Ops>, _: &Caller, RevokeToken { name }: RevokeToken) -> Result<Value> {
+pub async fn revoke(ops: &Arc<Ops>, caller: &Caller, RevokeToken { name }: RevokeToken) -> Result<Value> {
+    let entry = Entry::new(caller, "token.revoked", format!("Revoked the token {name}"));
     ops.write(move |ops, tx| {
         require!(
             ops.withdraw(tx, &name)?,
@@ -51,6 +61,7 @@ pub async fn revoke(ops: &Arc<Ops>, _: &Caller, RevokeToken { name }: RevokeToke
         for browser in ops.keyring.all().iter().filter(|held| held.token.person.as_ref() == Some(&name)) {
             ops.withdraw(tx, &browser.token.name)?;
         }
+        entry.save(tx)?;
         Ok(json!({ "ok": true, "name": name }))
     })
     .await

@@ -26,7 +26,7 @@ pub async fn read_feed(ops: &Arc<Ops>, caller: &Caller, request: ReadFeed) -> Re
     let binding = request.binding_id.as_str();
     if CORE_FEEDS.iter().any(|(name, _)| *name == binding) {
         require_grant(&holder, binding, None)?;
-        return raw(ops.call(caller, binding, &text).await?);
+        return raw(ops.call(&ops.behind_widget(caller, holder.board.id)?, binding, &text).await?);
     }
     let (registry, (name, subject)) = (ops.registry(), split_subject(binding));
     let feed = registry.feed(name).ok_or_else(|| not_offered(&registry, "feed", name))?;

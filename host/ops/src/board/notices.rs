@@ -81,7 +81,8 @@ impl Ops {
         }
         let message = Message::of_text(Speaker::User, &text).from(MessageKind::Widget, Some(&widget));
         // A widget wrote the text, so an administrator's rights do not come with it.
-        let standing = caller.standing().min(Standing::Writer);
+        let owner = self.behind_widget(caller, board.id)?;
+        let standing = caller.standing().min(owner.standing()).min(Standing::Writer);
         let run = NewRun { standing, ..NewRun::new(key, uuid::Uuid::new_v4().to_string(), message) };
         self.write(move |ops, tx| {
             // Kept as a notice too, which is what limits its rate.

@@ -113,6 +113,7 @@ impl Holder {
             widget: Some(self.widget.name.clone()),
             caller: Some("widget"),
             granted: self.widget.granted().map(|grant| grant.declared.clone()),
+            ..Default::default()
         }
     }
 }
@@ -122,6 +123,10 @@ impl Ops {
         let claims = self.tickets.read(ticket).filter(|claims| self.tickets.now() < claims.expires);
         let claims = claims.filter(|claims| claims.credentials.iter().all(|&id| self.keyring.stands(id)));
         claims.ok_or_else(|| void("It is wrong, expired or revoked."))
+    }
+
+    pub(crate) fn ticketed_board(&self, ticket: &str) -> Result<i64> {
+        Ok(self.claims(ticket)?.board)
     }
 
     /// The preview that a good ticket stands for, if that is what it is.

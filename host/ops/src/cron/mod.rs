@@ -7,6 +7,7 @@ mod tool;
 use std::sync::Arc;
 
 pub use clock::keep_time;
+use pegboard_core::audit::{Actor, Entry};
 use pegboard_core::cron::{self, ISOLATED, Times};
 use pegboard_core::session::{self, SessionKey};
 use pegboard_core::{Stored, Tx, now_ms};
@@ -44,12 +45,27 @@ pub async fn preview(_: &Arc<Ops>, _: &Caller, request: PreviewSchedule) -> Resu
     Ok(SchedulePreview { text: times.in_words(), next_runs_at_ms: next.take(PREVIEWED_RUNS).collect() })
 }
 
-pub async fn add(ops: &Arc<Ops>, _: &Caller, fields: JobFields) -> Result<Job> {
-    ops.write(|ops, tx| ops.add_job(tx, fields)).await
+pub async fn add(ops: &Arc<Ops>, caller: &Caller, fields: JobFields) -> Result<Job> {
+    let by = caller.into();
+    ops.write(|ops, tx| ops.add_job(tx, fields).and_then(|job| audit_mode(tx, by, None, job))).await
 }
 
-pub async fn update(ops: &Arc<Ops>, _: &Caller, request: UpdateJob) -> Result<Job> {
-    ops.write(|ops, tx| ops.update_job(tx, request)).await
+pub async fn update(ops: &Arc<Ops>, caller: &Caller, request: UpdateJob) -> Result<Job> {
+    let by = caller.into();
+    ops.write(|ops, tx| {
+        let before = cron::get(tx, &request.id)?.permission_mode;
+        ops.update_job(tx, request).and_then(|job| audit_mode(tx, by, before, job))
+    })
+    .await
+}
+
+fn audit_mode(tx: &Tx, by: Actor, before: Option<PermissionMode>, job: Job) -> Stored<Job> {
+    if job.permission_mode != before {
+        let mode = job.permission_mode.map_or("the default".into(), |mode| mode.to_string());
+        let text = format!("Set the mode of the schedule {:?} to {mode}", job.name);
+        Entry::new(by, "mode.scheduled", text).in_session(&session_key(&job)?).save(tx)?;
+    }
+    Ok(job)
 }
 
 pub async fn remove(ops: &Arc<Ops>, _: &Caller, request: JobRef) -> Result<Value> {

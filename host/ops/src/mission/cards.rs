@@ -17,10 +17,13 @@ use crate::{Caller, Ops};
 pub const FEED: &str = "agents.cards";
 const MAX_STALL_MINUTES: f64 = 10_080.0;
 
-pub async fn list(ops: &Arc<Ops>, _: &Caller, request: ListCards) -> Result<AgentCards> {
+pub async fn list(ops: &Arc<Ops>, caller: &Caller, request: ListCards) -> Result<AgentCards> {
+    let maker = caller.only_maker();
     ops.news.cards_are_watched.store(true, SeqCst);
-    let (mut cards, has_more) =
-        ops.store.read(move |db| cards::list(db, request.exclude_cron == Some(true))).await?;
+    let (mut cards, has_more) = ops
+        .store
+        .read(move |db| cards::list(db, request.exclude_cron == Some(true), maker.as_deref()))
+        .await?;
     let agents = ops.agents()?.list(ops.default_mode);
     for card in &mut cards {
         let key = SessionKey::parse(&card.key, None)?;
@@ -70,7 +73,8 @@ impl Ops {
     /// Comes before a session is reset or deleted: its card outlives it.
     pub(crate) fn retire_card(self: &Arc<Self>, tx: &mut Tx, session: &Record) -> Stored<()> {
         self.events_trimmed(tx, &session.key);
-        cards::of(tx, session)?.map_or(Ok(()), |card| cards::keep(tx, &card))
+        cards::of(tx, session)?
+            .map_or(Ok(()), |card| cards::keep(tx, &card, session.details.created_by.as_deref()))
     }
 
     pub(crate) fn note_plan(self: &Arc<Self>, tx: &mut Tx, session: i64, plan: &Value) -> Stored<()> {

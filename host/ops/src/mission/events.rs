@@ -23,7 +23,7 @@ const MAX_WAIT_MS: u64 = 60_000;
 /// The most that a search itself does for the index.
 const BATCHES_BEFORE_SEARCH: usize = 8;
 
-pub async fn list(ops: &Arc<Ops>, _: &Caller, request: ListEvents) -> Result<EventPage> {
+pub async fn list(ops: &Arc<Ops>, caller: &Caller, request: ListEvents) -> Result<EventPage> {
     let ListEvents { session_key, filter, search, before, after, limit, wait_ms, max_chars } = request;
     let key = session_key.map(|key| SessionKey::parse(&key, None)).transpose()?;
     let search = search.filter(|text| !text.trim().is_empty());
@@ -36,14 +36,14 @@ pub async fn list(ops: &Arc<Ops>, _: &Caller, request: ListEvents) -> Result<Eve
         if search.is_some() {
             freshen_index(ops).await?;
         }
-        let (key, search) = (key.clone(), search.clone());
+        let (key, search, maker) = (key.clone(), search.clone(), caller.only_maker());
         let page = ops.store.read(move |db| {
             // A session that is not there has no events yet. It may be followed all the same.
             let session = key.map(|key| session::find(db, &key)).transpose()?;
             let session = session.map(|found| found.map_or(0, |found| found.id));
             let (filter, max_chars) =
                 (filter.unwrap_or(EventFilter::All), max_chars.unwrap_or(DEFAULT_CHARACTERS));
-            events::list(db, &Query { session, filter, search, before, after, limit, max_chars })
+            events::list(db, &Query { session, maker, filter, search, before, after, limit, max_chars })
         });
         let page = page.await?;
         if !page.events.is_empty() || Instant::now() >= deadline {
@@ -70,17 +70,18 @@ async fn freshen_index(ops: &Arc<Ops>) -> Result<()> {
     Ok(())
 }
 
-pub async fn get(ops: &Arc<Ops>, _: &Caller, EventRef { id }: EventRef) -> Result<FeedEvent> {
-    ops.store.read(move |db| events::get(db, id)).await
+pub async fn get(ops: &Arc<Ops>, caller: &Caller, EventRef { id }: EventRef) -> Result<FeedEvent> {
+    let maker = caller.only_maker();
+    ops.store.read(move |db| events::get(db, id, maker.as_deref())).await
 }
 
-pub async fn count(ops: &Arc<Ops>, _: &Caller, request: CountSessions) -> Result<CountedSessions> {
+pub async fn count(ops: &Arc<Ops>, caller: &Caller, request: CountSessions) -> Result<CountedSessions> {
     let key = request.key.map(|key| SessionKey::parse(&key, None)).transpose()?;
     let (limit, offset) = (request.limit.unwrap_or(DEFAULT_PAGE).min(MAX_PAGE), request.offset.unwrap_or(0));
-    let mode = ops.default_mode;
+    let (mode, maker) = (ops.default_mode, caller.only_maker());
     let read = ops.store.read(move |db| {
         let (mut records, session_count) =
-            session::latest_updated(db, if key.is_some() { 0 } else { limit }, offset)?;
+            session::latest_updated(db, maker.as_deref(), if key.is_some() { 0 } else { limit }, offset)?;
         let has_more = key.is_none() && i64::from(offset) + (records.len() as i64) < session_count;
         records.extend(key.map(|key| session::find(db, &key)).transpose()?.flatten());
         let mut sessions = Vec::new();
@@ -90,7 +91,12 @@ pub async fn count(ops: &Arc<Ops>, _: &Caller, request: CountSessions) -> Result
                 session: record.into_row(mode),
             });
         }
-        Ok(CountedSessions { sessions, has_more, session_count, totals: tally::totals(db)? })
+        Ok(CountedSessions {
+            sessions,
+            has_more,
+            session_count,
+            totals: tally::totals(db, maker.as_deref())?,
+        })
     });
     read.await
 }

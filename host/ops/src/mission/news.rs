@@ -1,6 +1,6 @@
 //! What follows a change to a transcript: followers wake, pages are told, and the search index catches up.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
@@ -8,7 +8,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use pegboard_core::Tx;
 use pegboard_core::events::index;
-use pegboard_core::session::SessionKey;
+use pegboard_core::session::{self, SessionKey};
+use pegboard_protocol::board::FeedChanged;
 use pegboard_protocol::events::EventsChanged;
 use tokio::sync::{Notify, watch};
 use tokio::time::sleep;
@@ -31,8 +32,11 @@ pub struct News {
     /// Cancelled when the gateway stops, so that it does not wait for those who wait for events.
     pub closing: CancellationToken,
     untold: Notify,
-    trimmed: Mutex<BTreeSet<String>>,
+    trimmed: Mutex<Trimmed>,
 }
+
+/// The keys of sessions that lost messages, and who made each.
+type Trimmed = BTreeMap<String, Option<String>>;
 
 impl Ops {
     /// For any job that writes messages.
@@ -47,9 +51,10 @@ impl Ops {
 
     /// For any job that deletes messages.
     pub(crate) fn events_trimmed(self: &Arc<Self>, tx: &mut Tx, key: &SessionKey) {
+        let maker = session::find(tx, key).ok().flatten().and_then(|record| record.details.created_by);
         let (ops, key) = (self.clone(), key.to_string());
         tx.after_commit(move || {
-            ops.news.trimmed.lock().insert(key);
+            ops.news.trimmed.lock().insert(key, maker);
         });
         self.events_added(tx);
     }
@@ -59,15 +64,38 @@ impl Ops {
     }
 
     pub(crate) async fn tell_pages(self: Arc<Self>) {
+        let mut told = HashMap::new();
         loop {
             self.news.untold.notified().await;
-            let trimmed = std::mem::take(&mut *self.news.trimmed.lock()).into_iter().collect();
+            let trimmed = std::mem::take(&mut *self.news.trimmed.lock());
+            told = self.tell_confined(&told, &trimmed);
+            let trimmed = trimmed.into_keys().collect();
             self.hub.emit(Audience::PagesOfAll, "events.changed", &EventsChanged { trimmed });
             if self.news.cards_are_watched.swap(false, SeqCst) {
                 self.feeds_changed(&[FEED]);
             }
             sleep(REST).await;
         }
+    }
+
+    /// Someone limited to their own sessions hears only when those have changed. Returns how they now stand.
+    fn tell_confined(&self, told: &HashMap<String, String>, trimmed: &Trimmed) -> HashMap<String, String> {
+        let tell = |person: String| {
+            let state = self.store.read_now(|db| session::state_of_all_made_by(db, &person)).ok()?;
+            let theirs = trimmed.iter().filter(|(_, maker)| maker.as_ref() == Some(&person));
+            let trimmed: Vec<_> = theirs.map(|(key, _)| key.clone()).collect();
+            if told.get(&person) != Some(&state) || !trimmed.is_empty() {
+                let audience = Audience::ConfinedTo(&person);
+                self.hub.emit(audience, "events.changed", &EventsChanged { trimmed });
+                self.hub.emit(
+                    audience,
+                    "board.feed.changed",
+                    &FeedChanged { feed: FEED.into(), subject: None },
+                );
+            }
+            Some((person, state))
+        };
+        self.hub.confined_viewers().into_iter().filter_map(tell).collect()
     }
 
     pub(crate) async fn keep_index(self: Arc<Self>) {

@@ -34,8 +34,8 @@ pub async fn send(ops: &Arc<Ops>, caller: &Caller, request: SendMessage) -> Resu
         return sources::forward_send(&*remote, caller, &key, request).await;
     }
     ops.agents()?.check_ready(key.agent())?;
-    let id = request.idempotency_key.unwrap_or_else(|| uuid::Uuid::new_v4().to_string());
-    check_length("idempotencyKey", &id, 1, 256)?;
+    request.idempotency_key.as_ref().map_or(Ok(()), |key| check_length("idempotencyKey", key, 1, 256))?;
+    let id = caller.own_id(request.idempotency_key);
     let message =
         Message::new(Speaker::User, content(request.message, request.attachments.unwrap_or_default())?);
     let run = NewRun {

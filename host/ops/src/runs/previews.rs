@@ -31,9 +31,10 @@ impl ToolCall {
         if !is_document || new.effect != Effect::Read {
             return Ok(None);
         }
+        let by = (&self.caller).into();
         turn.write(move |ops, tx, run| {
             let view_id = previews::add(tx, run.session, &title, &new.content.owner, &new.body)?;
-            super::live_previews::add(ops, tx, &run.key, &view_id, &new)?;
+            super::live_previews::add(ops, tx, &run.key, &view_id, &new, &by)?;
             let preview = Preview { view_id: view_id.clone(), title, board_widget_name: pinned_as };
             let message = Message::new(Speaker::Assistant, vec![Block::Canvas { preview }]);
             ops.record(tx, run, message.from(MessageKind::Preview, None))?;

@@ -79,12 +79,12 @@ pub async fn origins(ops: &Arc<Ops>, _: &Caller, _: Nothing) -> Result<AllowedOr
 }
 
 pub async fn allow(ops: &Arc<Ops>, caller: &Caller, request: OriginRef) -> Result<AllowedOrigins> {
-    ops.runtime.browsers.policy.allow(chosen(caller, request)?).await?;
+    ops.runtime.browsers.policy.allow(chosen(caller, request)?, caller.into()).await?;
     origins(ops, caller, Nothing {}).await
 }
 
 pub async fn revoke(ops: &Arc<Ops>, caller: &Caller, request: OriginRef) -> Result<AllowedOrigins> {
-    ops.runtime.browsers.policy.revoke(chosen(caller, request)?).await?;
+    ops.runtime.browsers.policy.revoke(chosen(caller, request)?, caller.into()).await?;
     origins(ops, caller, Nothing {}).await
 }
 

@@ -4,6 +4,7 @@ use std::net::{IpAddr, SocketAddr, UdpSocket};
 
 use hashlink::LruCache;
 use parking_lot::Mutex;
+use pegboard_core::audit::{Actor, Entry};
 use pegboard_core::{Store, private_origins};
 use pegboard_protocol::stream::{AllowedOrigin, AllowedOrigins};
 use pegboard_protocol::{Error, Result, require};
@@ -87,17 +88,23 @@ impl Policy {
         Ok(AllowedOrigins { origins: origins.collect() })
     }
 
-    pub async fn allow(&self, PrivateOrigin(url): PrivateOrigin) -> Result<()> {
-        self.store.write(move |tx| private_origins::add(tx, &origin_of(&url))).await
+    pub async fn allow(&self, PrivateOrigin(url): PrivateOrigin, by: Actor) -> Result<()> {
+        let origin = origin_of(&url);
+        let entry = Entry::new(by, "origin.accepted", format!("Let the shared browser reach {origin}"));
+        self.store.write(move |tx| private_origins::add(tx, &origin).and_then(|()| entry.save(tx))).await
     }
 
     /// It also cuts the connections that the origin has open.
-    pub async fn revoke(&self, PrivateOrigin(url): PrivateOrigin) -> Result<()> {
+    pub async fn revoke(&self, PrivateOrigin(url): PrivateOrigin, by: Actor) -> Result<()> {
         require!(
             self.configured.iter().all(|origin| origin.0 != url),
             "origin: it is in `allow_private` under [browser] in config.toml; remove it there"
         );
-        self.store.write(move |tx| private_origins::remove(tx, &origin_of(&url))).await?;
+        let origin = origin_of(&url);
+        let entry = Entry::new(by, "origin.revoked", format!("Kept the shared browser from {origin}"));
+        self.store
+            .write(move |tx| private_origins::remove(tx, &origin).and_then(|()| entry.save(tx)))
+            .await?;
         self.revocations.send_replace(());
         Ok(())
     }

@@ -1,0 +1,88 @@
+import "./people.css";
+import { useSignal } from "@preact/signals";
+import { Link, sessionPath } from "../app/router";
+import { Toolbar } from "../app/Toolbar";
+import { Button } from "../ui/Button";
+import { Field } from "../ui/Form";
+import { Problem } from "../ui/Problem";
+import { Time } from "../ui/Time";
+import { call } from "../wire/connection";
+import { every, useLive } from "../wire/live";
+import type { AuditEntry } from "../wire/types";
+
+const REREAD_MS = 5000;
+
+export function AuditPage() {
+  const search = useSignal("");
+  /** Where each page after the first began. */
+  const turns = useSignal<number[]>([]);
+  const log = useLive(
+    () => call("audit.list", { search: search.peek(), before: turns.peek().at(-1) }),
+    (refresh) => [turns.subscribe(refresh), every(REREAD_MS, refresh)],
+  );
+  const { entries, hasMore } = log.data.value ?? {};
+  const last = entries?.at(-1);
+  const narrow = (text: string) => {
+    search.value = text;
+    turns.value = [];
+  };
+  return (
+    <div>
+      <Toolbar title="Audit log" />
+      <div class="page-scroll" key={turns.value.length}>
+        <div class="page-column">
+          <div class="stack">
+            <Field label="Search" hint="Every grant, approval, install and sign-in, the latest first.">
+              <input
+                type="search"
+                placeholder="A person, a session or an action"
+                value={search.value}
+                onInput={(event) => narrow(event.currentTarget.value)}
+              />
+            </Field>
+            <Problem message={log.error.value} />
+            {!entries && !log.error.value && <p class="muted">Loading…</p>}
+            {entries && (
+              <ol class="panel panel-rows audit" aria-label="Entries">
+                {entries.length === 0 && <li class="muted">No entry matches.</li>}
+                {entries.map((entry) => (
+                  <Row key={entry.id} {...entry} />
+                ))}
+              </ol>
+            )}
+            <div class="row">
+              {turns.value.length > 0 && (
+                <Button onClick={() => (turns.value = turns.value.slice(0, -1))}>Newer</Button>
+              )}
+              {hasMore && last && <Button onClick={() => (turns.value = [...turns.value, last.id])}>Older</Button>}
+            </div>
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function Row({ at, action, person, through, sessionKey, text }: AuditEntry) {
+  const isNo = /\.(rejected|refused|revoked|removed)$/.test(action);
+  return (
+    <li>
+      <p>{text}</p>
+      <p class="row wrap muted">
+        <span class="badge" data-tone={isNo ? "warn" : undefined}>
+          {action}
+        </span>
+        <span>
+          <Time at={at} /> · {person || "A stranger"}
+          {through && `, through ${through}`}
+          {sessionKey && (
+            <>
+              {" · "}
+              <Link href={sessionPath(sessionKey)}>{sessionKey}</Link>
+            </>
+          )}
+        </span>
+      </p>
+    </li>
+  );
+}
