@@ -13,7 +13,7 @@ export const [RED, GREEN, BLUE] = [0xff0000, 0x00ff00, 0x0000ff];
 
 /** A page of one colour, whose script can `paint` it another. */
 export const page = (colour, rest = "") =>
-  `<!doctype html><body style="background:#${colour.toString(16).padStart(6, "0")}">
+  `<!doctype html><body style="margin:0;height:100vh;background:#${colour.toString(16).padStart(6, "0")}">
   <script>const paint = (isGood) => { document.body.style.background = isGood ? "#00ff00" : "#ff0000"; };</script>${rest}`;
 
 export class Panel {

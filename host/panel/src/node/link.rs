@@ -1,7 +1,7 @@
 //! One WebSocket to the gateway.
 
 use std::collections::VecDeque;
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,11 +12,12 @@ use rustls::{ClientConfig, ClientConnection, StreamOwned};
 use rustls_platform_verifier::ConfigVerifierExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tungstenite::{Message, WebSocket};
+use tungstenite::{HandshakeError, Message, WebSocket};
 
 use crate::gateway::Address;
 
 const PATIENCE: Duration = Duration::from_secs(15);
+const SILENT: &str = "it did not answer in time";
 
 trait Stream: Read + Write {}
 impl<T: Read + Write> Stream for T {}
@@ -56,7 +57,7 @@ pub struct Link {
 impl Link {
     pub fn open(gateway: &Address) -> Result<Self> {
         let url = gateway.url();
-        let mut tcp = Err(io::ErrorKind::NotFound.into());
+        let mut tcp = Err(ErrorKind::NotFound.into());
         for address in url.socket_addrs(|| None)? {
             tcp = tcp.or_else(|_: io::Error| TcpStream::connect_timeout(&address, PATIENCE));
         }
@@ -72,8 +73,12 @@ impl Link {
         } else {
             Box::new(tcp.try_clone()?)
         };
-        let (socket, _) = tungstenite::client(url.as_str().replacen("http", "ws", 1), stream)
-            .map_err(|error| anyhow!("{error}"))?;
+        let (socket, _) = tungstenite::client(url.as_str().replacen("http", "ws", 1), stream).map_err(
+            |error| match error {
+                HandshakeError::Interrupted(_) => anyhow!(SILENT),
+                HandshakeError::Failure(error) => explain(error),
+            },
+        )?;
         Ok(Self { socket, tcp, last_id: 0, events: VecDeque::new() })
     }
 
@@ -110,11 +115,23 @@ impl Link {
 
     fn read(&mut self) -> Result<Frame> {
         loop {
-            match self.socket.read().map_err(|error| anyhow!("{error}"))? {
-                Message::Text(text) => return serde_json::from_str(&text).context("it is not a gateway"),
-                Message::Close(Some(goodbye)) => bail!("it hung up: {}", goodbye.reason),
-                _ => {}
+            match self.socket.read() {
+                Ok(Message::Text(text)) => return serde_json::from_str(&text).context("it is not a gateway"),
+                Ok(Message::Close(Some(goodbye))) => bail!("it hung up: {}", goodbye.reason),
+                Ok(_) => {}
+                Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(explain(error)),
             }
         }
+    }
+}
+
+fn explain(error: tungstenite::Error) -> anyhow::Error {
+    match error {
+        tungstenite::Error::Io(error) => match error.kind() {
+            ErrorKind::WouldBlock | ErrorKind::TimedOut => anyhow!(SILENT),
+            _ => error.into(),
+        },
+        error => anyhow!("{error}"),
     }
 }
