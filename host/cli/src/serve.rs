@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use pegboard_core::Store;
-use pegboard_gateway::{CHAIN_FILE, KEY_FILE, Tls};
+use pegboard_gateway::{CHAIN_FILE, KEY_FILE, Proxy, Tls};
 use pegboard_ops::Ops;
 use pegboard_runtime::Runtime;
 use tokio::net::TcpListener;
@@ -59,7 +59,7 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
     println!("Pegboard is listening on {}://{address}", if tls.is_some() { "https" } else { "http" });
     match greeting {
         Greeting::Address => println!("Sign in with `pegboard dashboard`."),
-        Greeting::SignInLink => invite(&ops, &secret, nearby, &folder.path).await?,
+        Greeting::SignInLink => invite(&ops, &secret, nearby, proxy.as_ref(), &folder.path).await?,
     }
     console::open(Settings {
         state_dir: folder.path.clone(),
@@ -112,20 +112,26 @@ pub async fn open_ops(
     Ok(ops)
 }
 
-async fn invite(ops: &Arc<Ops>, secret: &str, address: SocketAddr, state_dir: &Path) -> Result<()> {
+async fn invite(
+    ops: &Arc<Ops>,
+    secret: &str,
+    address: SocketAddr,
+    proxy: Option<&Proxy>,
+    state_dir: &Path,
+) -> Result<()> {
     let operator =
         ops.authenticate(secret, false).await.context("the gateway does not know its own token")?;
-    let link = async || {
-        anyhow::Ok(sign_in::link(
-            &format!("http://{address}"),
-            None,
-            &ops.create_sign_in_code(&operator, Default::default()).await?,
-        ))
-    };
-    println!("\n  Sign in: {}\n\nThe link works once. `pegboard dashboard` makes another.", link().await?);
+    let nearby = format!("http://{address}");
+    let code = async || ops.create_sign_in_code(&operator, Default::default()).await;
+    let printed = code().await?;
+    println!("\n  Sign in: {}", sign_in::link(&nearby, None, &printed));
+    if let Some(proxy) = proxy {
+        println!("  From elsewhere: {}", sign_in::link(&proxy.to_string(), None, &printed));
+    }
+    println!("\nThe link works once. `pegboard dashboard` makes another.");
     if stdout().is_terminal() {
         // A link of its own, so that the printed one still works if this opens the wrong browser, or none.
-        let _ = sign_in::open(&link().await?, state_dir);
+        let _ = sign_in::open(&sign_in::link(&nearby, None, &code().await?), state_dir);
     }
     Ok(())
 }

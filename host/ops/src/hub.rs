@@ -57,6 +57,8 @@ const MAX_FOLLOWED: usize = 1_000;
 #[derive(Clone, Copy)]
 pub enum Audience<'a> {
     Holders(Scope),
+    /// Those that called `sessions.subscribe` and may read the sessions that this person made.
+    WatchersOf(Option<&'a str>),
     Connection(u64),
     /// Those who may read this session.
     Readers(&'a SessionKey),

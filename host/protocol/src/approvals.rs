@@ -19,6 +19,7 @@ wire! { tagged "type", "kebab-case";
 }
 
 wire! {
+    #[ts(rename = "ProposedEdit")]
     pub struct FileEdit {
         pub path: String,
         pub before: String,

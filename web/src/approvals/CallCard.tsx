@@ -1,6 +1,6 @@
 import { FilePen, Globe, ShieldQuestion, Terminal } from "lucide";
 import { Diff } from "../ui/Diff";
-import type { Approval, Effect, FileEdit, InboxItem } from "../wire/types";
+import type { Approval, Effect, InboxItem, ProposedEdit } from "../wire/types";
 import { DecisionCard, Literal } from "./DecisionCard";
 
 const EFFECTS: Record<Effect, string> = {
@@ -73,7 +73,7 @@ export function CallCard({ approval, ...rest }: { item: InboxItem; approval: App
   }
 }
 
-function Edit({ path, before, after }: FileEdit) {
+function Edit({ path, before, after }: ProposedEdit) {
   return (
     <div class="stack">
       <code>{path}</code>

@@ -396,7 +396,7 @@ export type Declared = { netOrigins?: Array<string>, tools?: Array<string>, };
 /**
  * What a call would do, in a form that a person can judge.
  */
-export type Deed = { "type": "command", command: string, folder: string, } | { "type": "fetch", url: string, origin?: string, } | { "type": "edit", edits: Array<FileEdit>, } | { "type": "leave", plugin: string, key: string, text: string, };
+export type Deed = { "type": "command", command: string, folder: string, } | { "type": "fetch", url: string, origin?: string, } | { "type": "edit", edits: Array<ProposedEdit>, } | { "type": "leave", plugin: string, key: string, text: string, };
 
 /**
  * `sessions.delete`
@@ -554,7 +554,14 @@ isCut?: boolean, };
 
 export type FileContent = { "type": "folder", entries: Array<FolderEntry>, hasMore: boolean, } | { "type": "text", text: string, bytes: number, isCut: boolean, } | { "type": "image", url: string, bytes: number, } | { "type": "other", bytes: number, };
 
-export type FileEdit = { path: string, before: string, after: string, };
+/**
+ * Changes to a file that followed one another, as one.
+ */
+export type FileEdit = { id: number, path: string, at: number, isNew: boolean, 
+/**
+ * Absent when the texts were too large to keep, or the old one was not text.
+ */
+before?: string, after?: string, };
 
 /**
  * `files.edits`, the latest first.
@@ -1147,6 +1154,8 @@ export type PreviewSchedule = { schedule: Schedule, };
  * US dollars for a million tokens.
  */
 export type Price = { input: number, output: number, cache_read?: number, cache_write?: number, };
+
+export type ProposedEdit = { path: string, before: string, after: string, };
 
 /**
  * `board.widget.put`
