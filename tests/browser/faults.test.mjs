@@ -1,8 +1,8 @@
-// A widget that throws, is blocked or hangs says so on its card and to the agent.
+// A widget that throws or is blocked says so on its card and to the agent.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertAccessible } from "../support/axe.mjs";
-import { card, inside, isFirefox, openBoard, until, widgetFrame } from "../support/browser.mjs";
+import { card, inside, openBoard, widgetFrame } from "../support/browser.mjs";
 import { button, setStage } from "./stage.mjs";
 
 const stage = setStage();
@@ -88,24 +88,6 @@ test("the button asks the agent for a fix, with the fault as data and not in the
   assert.deepEqual(rest, []);
 });
 
-test("an endless loop stops only its own widget, and is named by its line", async () => {
-  const { page, notices } = await stage.show({
-    stuck: `<button onclick="setTimeout(spin, 50)">Spin</button><script>
-      function spin() {
-        while (true) try { JSON.parse("{") } catch {}
-      }</script>`,
-    neighbour: '<input aria-label="Note">',
-  });
-  await inside(page, "neighbour").getByLabel("Note").fill("unsaved");
-  await button(inside(page, "stuck"), "Spin").click();
-  await card(page, "stuck").getByText("Line 3: A loop ran for 3 seconds").waitFor();
-  assert.equal(await inside(page, "neighbour").getByLabel("Note").inputValue(), "unsaved");
-  const [fault] = await until(async () => (await notices()).length > 0 && faultsIn(await notices()));
-  assert.deepEqual([fault.kind, fault.line], ["hung", 3]);
-  await button(card(page, "stuck"), "Reload").click();
-  await button(inside(page, "stuck"), "Spin").waitFor();
-});
-
 test("guarded loops do what they did before", async () => {
   const html = `<body><p onclick="for (var i = 0; i < 2; i++) this.append(i)">Click</p><script>
     const self = 1, seen = ["for (;;) x", \`while (é) \${[1].map((n) => { for (const m of [n]) return m })}\`];
@@ -118,19 +100,4 @@ test("guarded loops do what they did before", async () => {
   await inside(page, "loops").getByText("for (;;) x|while (é) 1|0|1|2|else|5000001").waitFor();
   await inside(page, "loops").getByText("Click").click();
   await inside(page, "loops").getByText("Click01").waitFor();
-});
-
-// Firefox runs widgets on the page's own thread, so there only a loop can be ended.
-test("a hang that is no loop is pinned on its widget, and the others come back", { skip: isFirefox }, async () => {
-  const { page, notices } = await stage.show({
-    ticking: "<button>Fine</button><script>setInterval(() => {}, 10)</script>",
-    stuck: `<button onclick="setTimeout(function again() { queueMicrotask(again) }, 200)">Spin</button>`,
-  });
-  await button(inside(page, "stuck"), "Spin").click();
-  await card(page, "stuck").getByText("This widget stopped responding").waitFor();
-  await button(inside(page, "ticking"), "Fine").click();
-  assert.deepEqual(
-    (await notices()).map(({ widget }) => widget),
-    ["stuck"],
-  );
 });

@@ -2,6 +2,6 @@
 import { describe } from "node:test";
 
 process.env.TEST_BROWSER = "firefox";
-for (const name of ["leaks", "storage", "faults", "charts"]) {
-  describe(name, () => import(`./${name}.test.mjs`));
+for (const name of ["leaks.test", "storage.test", "faults.test", "charts.test", "hangs.full"]) {
+  describe(name, () => import(`./${name}.mjs`));
 }

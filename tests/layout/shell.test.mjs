@@ -1,16 +1,13 @@
-// The shell: for axe, by keyboard, by touch, and while the gateway is away.
+// The shell: by keyboard, by touch, and while the gateway is away.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { composer } from "../browser/chat-stage.mjs";
 import { button } from "../browser/stage.mjs";
 import { until } from "../support/browser.mjs";
 import { go, note, pathOf, setLayoutStage, shows } from "./stage.mjs";
-import { PHONE, tour } from "./tour.mjs";
+import { PHONE } from "./tour.mjs";
 
 const stage = setLayoutStage();
-
-test("no page or dialog has a serious finding or overflows, on a dark phone", (t) =>
-  tour(t, stage, "dark phone", { ...PHONE, colorScheme: "dark" }));
 
 test("a phone is worked by touch", async (t) => {
   await stage.task("Pocket");

@@ -11,6 +11,8 @@ const WIDEST_STRIDE = 256;
 
 const turnEnd = new MessageChannel();
 const endTurnSoon = turnEnd.port2.postMessage.bind(turnEnd.port2, 0);
+/** Where there is one, it runs ahead of a neighbour's timer, which could hang while this still looked busy. */
+const { scheduler } = window as { scheduler?: { postTask(task: () => void, options: object): void } };
 let hasTurn = false;
 let looped = 0;
 let lastLook = 0;
@@ -20,16 +22,20 @@ let untilLook = 1;
 function takeTurn() {
   lastLook = now();
   send({ type: "busy", since: lastLook });
-  if (!hasTurn) endTurnSoon();
+  if (hasTurn) return;
   hasTurn = true;
+  endTurnSoon();
+  scheduler?.postTask(endTurn, { priority: "user-blocking" });
 }
 
-turnEnd.port1.onmessage = () => {
+function endTurn() {
+  if (!hasTurn) return;
   hasTurn = false;
   if (looped < LONGEST_LOOP_MS) looped = 0;
   stride = untilLook = 1;
   send({ type: "busy" });
-};
+}
+turnEnd.port1.onmessage = endTurn;
 
 /** The gateway puts a call of this at the start of every loop's body. Once it has thrown, it always does. */
 function onLoop(line: number) {
@@ -42,7 +48,7 @@ function onLoop(line: number) {
     untilLook = stride = gap > 1 ? 1 : Math.min(stride * 2, WIDEST_STRIDE);
     if (looped < LONGEST_LOOP_MS) return;
     untilLook = 0;
-    const message = `A loop ran for ${LONGEST_LOOP_MS / 1000} seconds without a pause.`;
+    const message = `A loop ran for ${LONGEST_LOOP_MS / 1000} seconds without a pause. Split long work with setTimeout.`;
     send({ type: "fault", fault: { kind: "hung", message, line } });
   }
   throw new Error("The widget was stopped.");
