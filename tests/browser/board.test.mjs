@@ -145,9 +145,15 @@ test("a finger moves and resizes widgets at 390 px, which keeps their saved widt
   const swipe = async (name, dy) => {
     const { x, y, width, height } = await button(page, name).boundingBox();
     const at = (part) => [{ x: x + width / 2, y: y + height / 2 + dy * part }];
-    await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: at(0) });
+    // A slow finger, since the browser takes a tap after a flick as the end of its fling.
+    const began = Date.now() / 1000 - 2;
+    await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: at(0), timestamp: began });
     for (const part of [0.3, 0.6, 1]) {
-      await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: at(part) });
+      await screen.send("Input.dispatchTouchEvent", {
+        type: "touchMove",
+        touchPoints: at(part),
+        timestamp: began + part,
+      });
     }
     await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
   };
