@@ -35,6 +35,17 @@ test("Ctrl+Z walks back, redo goes forwards, and neither reloads the other widge
   assert.equal(await inside(page, "notes").getByLabel("Notes").inputValue(), "draft");
 });
 
+test("Ctrl+K opens the palette from inside a widget, unless the widget uses it", async () => {
+  const { page } = await stage.show({
+    w: `<input aria-label="Plain"><input aria-label="Editor" onkeydown="if (event.key === 'k') { this.value = 'link'; return false }">`,
+  });
+  const editor = inside(page, "w").getByLabel("Editor");
+  await editor.press("Control+k");
+  assert.deepEqual([await editor.inputValue(), await page.getByRole("dialog").count()], ["link", 0]);
+  await inside(page, "w").getByLabel("Plain").press("Control+k");
+  await page.getByRole("dialog").getByRole("combobox").waitFor();
+});
+
 test("the history shows how layout and source changed, and restores a version", async () => {
   const lines = (middle) => [...Array(30).fill("<br>"), `<p>${middle}</p>`, "<hr>"].join("\n");
   const { page, put } = await stage.show({ sales: lines("May") });

@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { isPaletteKey } from "../widget/messages";
 
 export const isPaletteOpen = signal(false);
 export const PALETTE_KEYS = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
@@ -8,7 +9,7 @@ addEventListener(
   (event) => {
     // Fetched ahead of the K, so that nothing typed after it goes astray.
     if (event.key === "Control" || event.key === "Meta") import("./Palette").catch(() => {});
-    if (event.key?.toLowerCase() !== "k" || !(event.ctrlKey || event.metaKey) || event.altKey || event.shiftKey) return;
+    if (!isPaletteKey(event)) return;
     event.preventDefault();
     isPaletteOpen.value = !isPaletteOpen.value;
   },

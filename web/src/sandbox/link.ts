@@ -1,6 +1,9 @@
 // The page's end of the bridge, for one load of one widget's document.
+
 import { signal } from "@preact/signals";
+import { fullUrl } from "../app/base";
 import { theme } from "../app/theme";
+import { isPaletteOpen } from "../palette/open";
 import { type FromWidget, PORT_OFFER, type Request, type ToWidget } from "../widget/messages";
 import { on } from "../wire/connection";
 import { every } from "../wire/live";
@@ -130,7 +133,7 @@ export class Link {
   }
 
   #describeHost() {
-    this.#send({ type: "host", theme: theme.peek(), baseUrl: location.origin });
+    this.#send({ type: "host", theme: theme.peek(), baseUrl: fullUrl("") });
   }
 
   #ping() {
@@ -221,6 +224,9 @@ export class Link {
         break;
       case "open":
         this.#open(message.url);
+        break;
+      case "palette":
+        if (document.activeElement === this.#frame) isPaletteOpen.value = true;
         break;
       case "fault":
         if (message.fault.kind === "hung") this.#stop(message.fault);

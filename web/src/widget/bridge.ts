@@ -2,7 +2,7 @@
 import { hasGesture, listen, send } from "./channel";
 import "./faults";
 import { reportHeight } from "./height";
-import type { Request } from "./messages";
+import { isPaletteKey, type Request } from "./messages";
 import { catchUp } from "./storage";
 import "./watchdog";
 
@@ -90,6 +90,12 @@ addEventListener("click", (event) => {
   if (url === undefined || url.startsWith("#") || event.defaultPrevented) return;
   event.preventDefault();
   if (event.isTrusted && hasGesture()) send({ type: "open", url });
+});
+
+addEventListener("keydown", (event) => {
+  if (!event.isTrusted || event.defaultPrevented || !isPaletteKey(event)) return;
+  event.preventDefault();
+  send({ type: "palette" });
 });
 
 addEventListener("pagehide", () => send({ type: "leaving" }));

@@ -10,6 +10,9 @@ export type ThemeMode = "light" | "dark";
  */
 export const PORT_OFFER = "openclaw:widget-bridge-port-offer";
 
+export const isPaletteKey = ({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent) =>
+  key?.toLowerCase() === "k" && (ctrlKey || metaKey) && !altKey && !shiftKey;
+
 /** Only text crosses: a small object that refers to its own parts many times could take the page for ever to write out. */
 export interface Request {
   method: "prompt.send" | "state.emit" | "data.read" | "action.run" | "cron.trigger" | "plugin.send";
@@ -25,6 +28,8 @@ export type FromWidget =
   | { type: "unsubscribe"; id: number }
   | { type: "size"; height: number }
   | { type: "open"; url: string }
+  /** The palette's keys were pressed, and the widget had no use for them. */
+  | { type: "palette" }
   | { type: "fault"; fault: Fault }
   /** It has loaded, and has had a moment to fail. */
   | { type: "settled" }
