@@ -112,6 +112,10 @@ test("a waiting widget comes with the source and the rights of its last grant", 
     source: "three",
     lastGranted: { source: "one", asks },
   });
+
+  // Many small changes do not hide it.
+  for (let step = 0; step < 70; step++) await board.update({ kind: "widget_rename", name: "w", title: `t${step}` });
+  assert.deepEqual((await board.call("widget.source", { name: "w" })).lastGranted, { source: "one", asks });
 });
 
 test("a revoked website waits for a person, with every other from its origin", async () => {

@@ -19,7 +19,7 @@ interface Props {
 }
 
 function whatChanged({ source, lastGranted }: WidgetSource, added: number) {
-  if (!lastGranted) return "The board's history has no earlier grant for it.";
+  if (!lastGranted) return "It has no earlier grant to compare with.";
   const rights = added === 0 ? "it asks for nothing new" : `it asks for ${added} new right${added === 1 ? "" : "s"}`;
   return `Since its last grant, its source ${source === lastGranted.source ? "is the same" : "has changed"} and ${rights}.`;
 }
@@ -34,8 +34,8 @@ export function GrantReview({ sessionKey, name, asks, children }: Props) {
     <div class="grant-review">
       <Rights of={asks} added={added} />
       <p class="muted">
-        {review ? whatChanged(review, added.length) : "Reading its source…"} With a grant it can also read what it has
-        stored.
+        {review ? whatChanged(review, added.length) : "Reading its source…"} Once allowed, it can also read its saved
+        data.
       </p>
       <Problem message={live.error.value} />
       {children && <div class="row wrap">{children}</div>}

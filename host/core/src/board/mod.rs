@@ -1,5 +1,6 @@
 //! Boards. The rules are pure functions on a `Layout`; `records` stores the result.
 
+mod allowances;
 pub(crate) mod cache;
 mod content;
 mod embed;
@@ -26,6 +27,7 @@ pub mod waiting;
 
 use std::sync::Arc;
 
+pub use allowances::last_granted;
 pub use content::{Content, Owner, Prepared, Site};
 pub use copies::Trust;
 pub use embed::Embed;

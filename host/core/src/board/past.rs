@@ -94,7 +94,7 @@ impl<'a> Past<'a> {
     }
 
     /// The latest version under this name that had its grant.
-    pub fn last_granted(&self, name: &str) -> Stored<Option<Widget>> {
+    pub(super) fn last_granted(&self, name: &str) -> Stored<Option<Widget>> {
         for entry in &self.entries {
             let layout = self.layout_at(entry.change.revision - 1)?;
             if let Some(widget) = layout.find(name).filter(|widget| widget.granted().is_some()) {

@@ -21,6 +21,7 @@ impl Edit {
         let widget = self.layout.widget_mut(name)?;
         widget.decide(decision, seen.0, seen.1)?;
         let subjects = subjects(name, &widget.content.sha256);
+        self.keep_allowance(tx, name)?;
         subjects.iter().try_for_each(|subject| self.remember(tx, subject, decision))
     }
 
