@@ -64,6 +64,25 @@ test("an error inside a library names the author's line, and a grant still cover
   assert.equal((await saved("w")).grantState, "granted");
 });
 
+test("an address that is shown, fetched or built from parts stays as it was, and so does a granted old version", async () => {
+  const { gateway } = stage;
+  const sessionKey = await gateway.session("full");
+  async function served(html, declared) {
+    await gateway.call("board.widget.put", { sessionKey, name: "w", content: { kind: "html", html }, declared });
+    return (await fetch(new URL((await gateway.widget(sessionKey, "w")).frameUrl, gateway.origin))).text();
+  }
+  const listed = `<script>image.src = logo; const rows = [{ url: "https://unpkg.com/d3" }]</script>`;
+  const mixed = `<script>const tag = document.createElement("script");
+    tag.src = "https://unpkg.com/d3@" + version; link.href = "https://esm.sh/d3"; fetch("https://unpkg.com/chart.js")</script>`;
+  assert.ok((await served(listed + mixed)).endsWith(listed + mixed));
+
+  const old = `<script src="https://d3js.org/d3.v3.min.js"></script>`;
+  const declared = { netOrigins: ["https://d3js.org"] };
+  assert.ok((await served(old, declared)).endsWith(old));
+  assert.match(await served(old), /libraries\/d3.js"><\/script>$/);
+  assert.match(await served(old.replace("v3", "v7"), declared), /libraries\/d3.js"><\/script>$/);
+});
+
 test("the result says which version is served, and which declaration would allow each other address", async () => {
   const notes = await showWidget(
     `<script src="https://unpkg.com/chart.js@4.4.0"></script><a href="https://links.test">A link</a> https://words.test

@@ -8,8 +8,8 @@ use lol_html::{Settings, element, text};
 use pegboard_core::board::reach::https_origin;
 use url::Url;
 
-use super::Splice;
 use super::libraries::{Wanted, recognise};
+use super::{Splice, own_paths};
 use crate::scripts::scan;
 
 const MAX_NOTES: usize = 8;
@@ -28,6 +28,11 @@ const LOADING_WORDS: [&str; 11] = [
     "d3.tsv",
     "new Audio",
 ];
+/// A script with none of these cannot run a library whose address it holds.
+const RUNNING_WORDS: [&str; 6] = ["\"script\"", "'script'", "`script`", "<script", "Script(", "import"];
+/// What comes before an address that is shown, opened or read as data.
+const NOT_RUN_AFTER: [&str; 6] = ["fetch", "open", "href", "textContent", "innerText", "writeText"];
+const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Use {
@@ -47,26 +52,41 @@ struct Region {
     tag_changes: Vec<Splice>,
 }
 
+impl Region {
+    fn loads(&self, html: &str) -> bool {
+        self.used_as != Use::Code || LOADING_WORDS.iter().any(|word| html[self.range.clone()].contains(word))
+    }
+}
+
 struct Address<'a> {
     range: Range<usize>,
     url: Url,
     region: &'a Region,
+    /// It is the whole address of something that is run as a script.
+    is_run: bool,
 }
 
 impl Address<'_> {
-    fn library(&self) -> Option<Wanted> {
-        recognise(&self.url).filter(|_| !matches!(self.region.used_as, Use::Frame | Use::Other))
+    /// The library to serve in its place. A widget that may reach the CDN gets another major version from there.
+    fn library(&self, origins: &[String]) -> Option<Wanted> {
+        let wanted = recognise(&self.url).filter(|_| self.is_run)?;
+        let is_ours = wanted.major.is_none_or(|major| major == wanted.library.major);
+        (is_ours || !origins.contains(&self.url.origin().ascii_serialization())).then_some(wanted)
     }
 }
 
-pub(super) fn redirections(html: &str) -> Vec<Splice> {
-    let mut splices = Vec::new();
-    for address in regions(html).iter().flat_map(|region| addresses(html, region)) {
-        let Some(Wanted { library, .. }) = address.library() else { continue };
+pub(super) fn redirections(html: &str, granted: &[String], way_to_root: &str) -> Vec<Splice> {
+    let (regions, mut splices) = (regions(html), Vec::new());
+    for region in regions.iter().filter(|region| region.loads(html)) {
+        let paths = own_paths::find(&html[region.range.clone()], region.used_as == Use::Code);
+        splices.extend(paths.map(|at| region.range.start + at).map(|at| (at..at, way_to_root.into())));
+    }
+    for address in regions.iter().flat_map(|region| addresses(html, region)) {
+        let Some(Wanted { library, .. }) = address.library(granted) else { continue };
         let lead = html[..address.range.start].trim_end_matches(['"', '\'', '`', '(', ' ', '\t', '\r', '\n']);
         let is_imported = lead.ends_with("from") || lead.ends_with("import");
         let ending = if is_imported || address.region.used_as == Use::Module { "mjs" } else { "js" };
-        splices.push((address.range, format!("/app/libraries/{}.{ending}", library.stem)));
+        splices.push((address.range, format!("{way_to_root}/app/libraries/{}.{ending}", library.stem)));
         splices.extend(address.region.tag_changes.iter().cloned());
     }
     splices
@@ -104,17 +124,17 @@ pub fn notes(html: &str, declared: &[String]) -> Vec<String> {
 }
 
 fn advice(address: &Address, declared: &[String]) -> Option<String> {
-    if let Some(Wanted { library, major }) = address.library() {
-        let (label, served) = (library.label, library.major);
-        let asked = major.filter(|&asked| asked != served)?;
-        return Some(format!(
-            "asks for {label} {asked}, but the gateway serves {label} {served} in its place. Write for version {served}."
-        ));
-    }
     let mut secure = address.url.clone();
     secure.set_scheme("https").ok()?;
     let origin = https_origin(secure.as_str()).ok()?;
     let declaration = format!("declare capabilities: {{\"netOrigins\": [\"{origin}\"]}} on a pinned widget");
+    if let Some(Wanted { library, major }) = address.library(declared) {
+        let (label, served) = (library.label, library.major);
+        let asked = major.filter(|&asked| asked != served)?;
+        return Some(format!(
+            "asks for {label} {asked}, but the gateway serves {label} {served} in its place. Write for version {served}, or {declaration}."
+        ));
+    }
     match address.url.scheme() {
         _ if address.region.used_as == Use::Frame => Some(
             "will be blocked, and no declaration allows a frame. Pin the page as a website with dashboard widget_put."
@@ -129,7 +149,8 @@ fn advice(address: &Address, declared: &[String]) -> Option<String> {
 
 fn addresses<'a>(html: &'a str, region: &'a Region) -> impl Iterator<Item = Address<'a>> {
     let text = &html[region.range.clone()];
-    let loads = region.used_as != Use::Code || LOADING_WORDS.iter().any(|word| text.contains(word));
+    let loads = region.loads(html);
+    let runs = region.used_as == Use::Code && RUNNING_WORDS.iter().any(|word| text.contains(word));
     let mut read_to = 0;
     text.match_indices("//").filter(move |_| loads).filter_map(move |(slashes, _)| {
         if slashes < read_to {
@@ -148,12 +169,22 @@ fn addresses<'a>(html: &'a str, region: &'a Region) -> impl Iterator<Item = Addr
         let url = Url::parse(&[scheme.unwrap_or("https:"), &text[slashes..read_to]].concat()).ok()?;
         let is_link = lead.trim_end_matches(['"', '\'', '\\']).ends_with("href=");
         let range = region.range.start + start..region.range.start + read_to;
-        (!is_link && url.host_str() != Some("www.w3.org")).then_some(Address { range, url, region })
+        let is_run = matches!(region.used_as, Use::Script | Use::Module)
+            || (runs && may_be_run(lead, &text[read_to..]));
+        (!is_link && url.host_str() != Some("www.w3.org")).then_some(Address { range, url, region, is_run })
     })
 }
 
+/// Whether a string in a script, between these two texts, is a whole address and has no other plain use.
+fn may_be_run(before: &str, after: &str) -> bool {
+    let before = before.trim_end_matches(QUOTES).trim_end_matches(['(', '=', ':', ' ']);
+    let rest = after.trim_start_matches('\\').strip_prefix(QUOTES).map(str::trim_start);
+    rest.is_some_and(|rest| !rest.starts_with('+'))
+        && !NOT_RUN_AFTER.iter().any(|word| before.ends_with(word))
+}
+
 fn regions(html: &str) -> Vec<Region> {
-    if !html.contains("//") {
+    if !html.contains("//") && !own_paths::may_be_in(html) {
         return Vec::new();
     }
     let (attributes, texts) = (RefCell::new(Vec::new()), RefCell::new(Vec::<Region>::new()));

@@ -3,6 +3,7 @@
 mod addresses;
 mod libraries;
 pub mod loops;
+mod own_paths;
 
 use std::ops::Range;
 
@@ -12,8 +13,9 @@ pub use addresses::notes;
 type Splice = (Range<usize>, String);
 
 /// Points the chart libraries' addresses at the gateway, disarms preconnects and guards the loops.
-pub async fn runnable(html: String) -> String {
-    let mut splices = addresses::redirections(&html);
+/// Every path on the gateway then starts with `way_to_root`.
+pub async fn runnable(html: String, granted: &[String], way_to_root: &str) -> String {
+    let mut splices = addresses::redirections(&html, granted, way_to_root);
     splices.extend(addresses::without_preconnects(&html));
     splices.extend(loops::guards(&html).await);
     if splices.is_empty() {
