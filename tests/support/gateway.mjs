@@ -53,8 +53,8 @@ export class Gateway {
   }
 
   /** Starts it, on the port that it had if it has run before. `admin` is then a client with every scope. */
-  async serve() {
-    this.process = spawn(BINARY, ["serve"], { env: { ...INHERITED, ...this.env, ...this.extraEnv } });
+  async serve(...flags) {
+    this.process = spawn(BINARY, ["serve", ...flags], { env: { ...INHERITED, ...this.env, ...this.extraEnv } });
     this.exited = once(this.process, "exit");
     this.port = await new Promise((resolve, reject) => {
       for (const stream of [this.process.stdout, this.process.stderr]) {

@@ -30,8 +30,12 @@ fn read_json<T: DeserializeOwned>(body: Body) -> Result<T, Refusal> {
     Ok(parse(&read(body)?).map_err(|error| error.at("invalid body"))?)
 }
 
-pub async fn not_found() -> Refusal {
-    Refusal::not_found()
+pub async fn not_found(uri: Uri) -> Refusal {
+    let message = format!(
+        "There is no route {:.200}. If it starts with a proxy's sub-path, name the proxy as behind_proxy in config.toml.",
+        uri.path()
+    );
+    Refusal::new(StatusCode::NOT_FOUND, "not_found", message)
 }
 
 pub async fn list_routes(Bearer(caller): Operator) -> Result<Json<Value>, Refusal> {
@@ -66,7 +70,7 @@ pub async fn plugin_asset(
     uri: Uri,
     request: HeaderMap,
 ) -> Result<Response, Refusal> {
-    let asset = gateway.ops.plugin_asset(uri.path()).await.ok_or_else(Refusal::not_found)?;
+    let asset = gateway.ops.plugin_asset(uri.path()).await.ok_or_else(|| Refusal::nothing_at(uri.path()))?;
     let etag = asset.etag;
     let is_known = text(&request, header::IF_NONE_MATCH).is_some_and(|known| known.contains(&etag));
     let headers = [
@@ -92,8 +96,8 @@ pub async fn plugin_route(
     body: Body,
 ) -> Result<Response, Refusal> {
     let request = json!({ "method": method.as_str(), "query": query, "body": read(body)? });
-    let reply =
-        gateway.ops.plugin_route(&caller, uri.path(), request).await?.ok_or_else(Refusal::not_found)?;
+    let reply = gateway.ops.plugin_route(&caller, uri.path(), request).await?;
+    let reply = reply.ok_or_else(|| Refusal::nothing_at(uri.path()))?;
     let status = StatusCode::from_u16(reply.status).ok().filter(|status| !status.is_informational());
     Ok((status.unwrap_or(StatusCode::BAD_GATEWAY), [(header::CONTENT_TYPE, reply.content_type)], reply.body)
         .into_response())

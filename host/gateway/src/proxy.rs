@@ -28,6 +28,17 @@ impl Proxy {
         self.0.path().trim_end_matches('/')
     }
 
+    /// Whether a `Host` header names it. Some proxies leave their port out.
+    pub(crate) fn is_called(&self, host: &str) -> bool {
+        [Some(self.0.authority()), self.0.host_str()].contains(&Some(host))
+    }
+
+    /// Its sub-path as a source in a content security policy, which has no way to write an IPv6 address.
+    pub(crate) fn policy_source(&self) -> Option<String> {
+        let is_writable = !self.mount().is_empty() && !self.0.authority().starts_with('[');
+        is_writable.then(|| format!("{self}/").replace(';', "%3B").replace(',', "%2C"))
+    }
+
     /// Takes the sub-path off a request from a proxy that leaves it on.
     pub(crate) fn unmount(&self, uri: &mut Uri) {
         let rest = uri.path_and_query().and_then(|whole| whole.as_str().strip_prefix(self.mount()));

@@ -68,6 +68,13 @@ pub fn firefox() -> Result<()> {
     browser("firefox-esr", &["firefox-esr", "firefox"])
 }
 
+/// The slow tests' reverse proxy, and `ip` for their network namespace.
+pub fn network_tools() -> Result<()> {
+    let is_there =
+        |name| ["/usr/sbin", "/usr/bin"].iter().any(|folder| Path::new(folder).join(name).exists());
+    if is_there("nginx") && is_there("ip") { Ok(()) } else { debian_packages("nginx iproute2") }
+}
+
 /// Installs Debian's package unless one of the programs is there.
 fn browser(package: &str, programs: &[&str]) -> Result<()> {
     let is_there = || programs.iter().any(|name| at("", name).arg("--version").succeeds());

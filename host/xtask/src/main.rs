@@ -23,6 +23,7 @@ fn main() -> Result<()> {
         ["test"] => checks::all(),
         ["test", "--full"] => {
             install::firefox()?;
+            install::network_tools()?;
             checks::all()?;
             checks::panel()?;
             checks::black_box(".full.mjs").and_then(|()| bench())

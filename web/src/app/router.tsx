@@ -47,6 +47,10 @@ function currentRoute(): Route {
   }
 }
 
+// The icon's address is relative, and browsers resolve it again whenever the page's own changes.
+const icon = document.querySelector("link[rel=icon]") as HTMLLinkElement;
+icon.setAttribute("href", icon.href);
+
 export const route = signal(currentRoute());
 
 addEventListener("popstate", () => {

@@ -1,5 +1,7 @@
 // The page's credential: where it comes from, and when it goes.
+
 import { signal } from "@preact/signals";
+import { mounted } from "../app/base";
 import { stored } from "../app/stored";
 import { connectToken } from "../connect/token";
 import { attempt } from "../ui/toast";
@@ -70,7 +72,7 @@ function onRefused() {
 async function redeem(code: string) {
   signingIn.value = true;
   try {
-    const response = await fetch("/auth/sign-in", {
+    const response = await fetch(mounted("/auth/sign-in"), {
       method: "POST",
       headers: { "content-type": "application/json" },
       body: JSON.stringify({ code }),

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { mounted } from "../app/base";
 import { Report } from "../report/Report";
 import { DocumentFrame } from "../sandbox/DocumentFrame";
 import { StreamView } from "../stream/panels";
@@ -73,6 +74,6 @@ function Measured({ board, widget, children }: WidgetProps & { children: Compone
 
 /** The gateway's scriptless wrapper, which frames the site. Nothing here listens to it. */
 function SiteFrame({ widget }: { widget: Widget }) {
-  const src = useMemo(() => widget.frameUrl, []);
+  const src = useMemo(() => widget.frameUrl && mounted(widget.frameUrl), []);
   return <iframe class="site" title={titleOf(widget)} sandbox={SITE_SANDBOX} src={src} />;
 }

@@ -1,4 +1,5 @@
 import { Download, Link } from "lucide";
+import { fullUrl, mounted } from "../app/base";
 import { IconButton } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
 import { showDialog } from "../ui/Dialog";
@@ -10,7 +11,7 @@ export function FileActions({ sessionKey, path }: { sessionKey: string; path: st
   const makeLink = () => call("files.share", { path, agentId: sessionKey.split(":")[1] });
   const download = async () => {
     const { url, filename } = await makeLink();
-    Object.assign(document.createElement("a"), { href: url, download: filename }).click();
+    Object.assign(document.createElement("a"), { href: mounted(url), download: filename }).click();
   };
   const share = async () => {
     const { url, viewUrl, filename, expiresAt } = await makeLink();
@@ -34,7 +35,7 @@ export function FileActions({ sessionKey, path }: { sessionKey: string; path: st
 }
 
 function SharedLink({ name, path }: { name: string; path: string }) {
-  const link = location.origin + path;
+  const link = fullUrl(path);
   return (
     <div class="row shared-link">
       <strong>{name}</strong>

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { mounted } from "../app/base";
 import { theme } from "../app/theme";
 import { lazy } from "../ui/lazy";
 import type { Presentation } from "../wire/types";
@@ -33,7 +34,7 @@ function Frame({ title, url, presentation = "card", ticket, reportTicket = ticke
   const frame = useRef<HTMLIFrameElement>(null);
   const source = useMemo(() => {
     const name = `<html data-theme="${theme.peek()}" data-frame="${presentation}">${WIDGET_RUNTIME}`;
-    return { name, src: `${url}&lent=true` };
+    return { name, src: mounted(`${url}&lent=true`) };
   }, []);
   const heights = useRef({ content: 0, faults: 0 }).current;
   const measured = (part: keyof typeof heights) => (pixels: number) => {

@@ -1,8 +1,9 @@
 // What widgets have stored and the gateway does not hold yet. It waits in this browser, through an outage or a closed page.
+import { storageKey } from "../app/stored";
 import { call, on, status } from "../wire/connection";
 import type { WireError, WriteStorage } from "../wire/types";
 
-const PREFIX = "pegboard.unsaved.";
+const PREFIX = storageKey("unsaved.");
 /** A widget that writes on every frame costs the gateway's disk no more than this allows. */
 const PAUSE_MS = 100;
 

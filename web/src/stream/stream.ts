@@ -1,5 +1,7 @@
 // One stream's socket: what it shows now, its pictures, and coming back after it drops.
+
 import { signal } from "@preact/signals";
+import { openSocket } from "../app/base";
 import { call } from "../wire/connection";
 import type { OpenStream, StreamInput, StreamNews, StreamState } from "../wire/types";
 
@@ -69,7 +71,7 @@ export class Stream {
   }
 
   #connect(path: string) {
-    const socket = new WebSocket(location.origin.replace("http", "ws") + path);
+    const socket = openSocket(path);
     this.#socket = socket;
     socket.onmessage = ({ data }) => {
       if (typeof data === "string") return this.#hear(JSON.parse(data));

@@ -1,6 +1,10 @@
 //! The OpenAPI 3.1 document, made from the endpoints' own types.
 
-use axum::Json;
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::HeaderMap;
+use axum::{Extension, Json};
 use pegboard_protocol::access::Scope;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
@@ -8,10 +12,17 @@ use serde_json::{Map, Value, json};
 
 use super::endpoint::Endpoint;
 use super::{endpoints, shared_files};
+use crate::Gateway;
 use crate::guard::{Bearer, Operator};
+use crate::listener::Peer;
 use crate::refusal::{Refusal, RefusalBody};
 
-pub async fn serve(Bearer(caller): Operator) -> Result<Json<Value>, Refusal> {
+pub async fn serve(
+    State(gateway): State<Arc<Gateway>>,
+    Extension(peer): Extension<Arc<Peer>>,
+    Bearer(caller): Operator,
+    request: HeaderMap,
+) -> Result<Json<Value>, Refusal> {
     caller.require(Scope::OwnRead)?;
     let settings =
         SchemaSettings::draft2020_12().with(|it| it.definitions_path = "/components/schemas".into());
@@ -38,6 +49,10 @@ pub async fn serve(Bearer(caller): Operator) -> Result<Json<Value>, Refusal> {
     Ok(Json(json!({
         "openapi": "3.1.0",
         "info": { "title": "Pegboard", "version": pegboard_ops::VERSION },
+        "servers": [
+            { "url": gateway.address_for(&peer, &request) },
+            { "url": "..", "description": "From this document, for a proxy that the gateway does not know of" },
+        ],
         "security": [{ "bearer": [] }, { "basic": [] }],
         "paths": paths,
         "components": {

@@ -1,0 +1,43 @@
+//! Where the gateway is, as a browser sees it. A proxy may have put it at a sub-path.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+
+use crate::guard::{is_forwarded, own_hosts};
+use crate::listener::Peer;
+use crate::{Gateway, Proxy};
+
+pub struct Mount {
+    /// From the document asked for to the gateway's root, such as `../..`. It is right behind any proxy.
+    pub way_to_root: String,
+    /// The gateway as a policy's source. At a sub-path, `'self'` would take in the host's other applications.
+    pub source: String,
+}
+
+impl FromRequestParts<Arc<Gateway>> for Mount {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, Infallible> {
+        let depth = parts.uri.path().matches('/').count().saturating_sub(1);
+        let way_to_root = if depth == 0 { ".".into() } else { vec![".."; depth].join("/") };
+        let source = proxy_in_front(parts, gateway).and_then(|proxy| proxy.policy_source());
+        Ok(Self { way_to_root, source: source.unwrap_or_else(|| "'self'".into()) })
+    }
+}
+
+/// A tunnel, or the gateway's own browser, comes past the proxy.
+fn proxy_in_front(Parts { headers, extensions, .. }: &Parts, gateway: &Gateway) -> Option<Proxy> {
+    match &gateway.proxy {
+        Some(proxy) => {
+            let came_through = is_forwarded(headers) || own_hosts(headers).any(|host| proxy.is_called(host));
+            came_through.then(|| proxy.clone())
+        }
+        None if headers.contains_key("x-forwarded-prefix") => {
+            gateway.address_for(extensions.get::<Arc<Peer>>()?, headers).parse().ok()
+        }
+        None => None,
+    }
+}
