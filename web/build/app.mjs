@@ -2,6 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { build } from "esbuild";
+import { xtermStyles } from "./xterm.mjs";
 
 const MAIN = "src/main.tsx";
 const urlOf = (path) => path.slice("dist".length);
@@ -48,7 +49,7 @@ export async function buildApp(common, define) {
     metafile: true,
   };
   const { inputs } = (await build({ ...options, minify: false, write: false })).metafile;
-  const { outputs } = (await build({ ...options, plugins: [lazyParts(inputs, common)] })).metafile;
+  const { outputs } = (await build({ ...options, plugins: [xtermStyles, lazyParts(inputs, common)] })).metafile;
   const paths = Object.keys(outputs);
   const script = paths.find((path) => outputs[path].entryPoint === MAIN);
   const files = { ".js": script, ".css": outputs[script].cssBundle, ".svg": paths.find((it) => it.endsWith(".svg")) };

@@ -26,6 +26,7 @@ mod package;
 mod plans;
 mod plugin;
 pub mod process;
+pub mod pty;
 mod public_web;
 mod registration;
 mod registry;

@@ -1,5 +1,6 @@
 //! Child processes that never outlive their owner, or the gateway.
 
+use std::ffi::OsString;
 use std::io;
 use std::pin::pin;
 use std::time::Duration;
@@ -31,6 +32,12 @@ pub struct Group {
 impl Group {
     #[cfg(unix)]
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        Self::watch(|mark, group| command.envs([mark]).process_group(group).kill_on_drop(true).spawn())
+    }
+
+    /// `spawn` gets the variable that marks the child's descendants, and the watchdog's process group.
+    #[cfg(unix)]
+    pub(crate) fn watch(spawn: impl FnOnce((&str, String), i32) -> io::Result<Child>) -> io::Result<Self> {
         use std::process::Stdio;
         let mark = pegboard_core::credentials::new_secret();
         let watchdog = Command::new("/bin/sh")
@@ -42,8 +49,7 @@ impl Group {
             .stderr(Stdio::null())
             .spawn()?;
         let group = watchdog.id().ok_or(io::ErrorKind::NotFound)?;
-        command.env("PROCESS_TREE", mark).process_group(group as i32);
-        Ok(Self { child: command.kill_on_drop(true).spawn()?, _watchdog: watchdog })
+        Ok(Self { child: spawn(("PROCESS_TREE", mark), group as i32)?, _watchdog: watchdog })
     }
 
     #[cfg(not(unix))]
@@ -55,6 +61,17 @@ impl Group {
     pub async fn wait(mut self) -> io::Result<std::process::ExitStatus> {
         self.child.wait().await
     }
+}
+
+/// The part of the gateway's environment that a shell inherits. It holds no secret.
+pub fn harmless_variables() -> impl Iterator<Item = (OsString, OsString)> {
+    // The second line is what Windows needs.
+    const NAMES: &str = "PATH HOME USER LOGNAME SHELL LANG LANGUAGE TZ TMPDIR \
+        SYSTEMROOT WINDIR COMSPEC PATHEXT USERPROFILE TEMP TMP";
+    std::env::vars_os().filter(|(name, _)| {
+        name.as_encoded_bytes().starts_with(b"LC_")
+            || NAMES.split(' ').any(|it| name.eq_ignore_ascii_case(it))
+    })
 }
 
 /// How a process ended, to follow its name in a sentence.

@@ -1,6 +1,5 @@
 //! `exec`: a shell command that gets none of the gateway's secrets and leaves nothing running.
 
-use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
@@ -17,13 +16,10 @@ use tokio::time::timeout;
 
 use super::MAX_OUTPUT_BYTES;
 use crate::excerpt::Excerpt;
-use pegboard_runtime::process::{Group, drain, ending, with_last_output};
+use pegboard_runtime::process::{Group, drain, ending, harmless_variables, with_last_output};
 
 const USUAL_SECONDS: u64 = 120;
 const MAX_SECONDS: u64 = 1_800;
-/// All that a command inherits, besides `LC_*`. The second line is what Windows needs.
-const INHERITED: &str = "PATH HOME USER LOGNAME SHELL LANG LANGUAGE TZ TMPDIR \
-    SYSTEMROOT WINDIR COMSPEC PATHEXT USERPROFILE TEMP TMP";
 const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["/bin/sh", "-c"] };
 
 #[derive(Deserialize)]
@@ -42,7 +38,7 @@ pub async fn run(turn: &Turn, folder: &Path, args: &Value) -> Result<String> {
 
     let mut shell = Command::new(SHELL[0]);
     shell.args([SHELL[1], &command]).current_dir(folder);
-    shell.env_clear().envs(std::env::vars_os().filter(|(name, _)| is_inherited(name)));
+    shell.env_clear().envs(harmless_variables());
     let mut group = Group::spawn(shell.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()))
         .map_err(|cause| Error::unavailable(format!("the command could not be started: {cause}")))?;
 
@@ -65,9 +61,4 @@ pub async fn run(turn: &Turn, folder: &Path, args: &Value) -> Result<String> {
         Err(_) => format!("timed out after {seconds} s and was killed"),
     };
     Err(Error::unavailable(format!("The command {failure}.\n{output}").trim_end()))
-}
-
-fn is_inherited(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b"LC_")
-        || INHERITED.split(' ').any(|allowed| name.eq_ignore_ascii_case(allowed))
 }
