@@ -2,25 +2,32 @@
 import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
+import { existsSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { after, before, test } from "node:test";
 import { WebSocketServer } from "ws";
-import { fails, until } from "../plugins/support.mjs";
+import { fails, temporaryFolder, until } from "../plugins/support.mjs";
 import { addPilot, browsersOf, serve, startWithPilot } from "./support.mjs";
 
 let gateway, pilot, site, other;
+/** Holds a stand-in for the desktop's mail program, which leaves a file beside itself. */
+const programs = temporaryFolder();
 
 before(async () => {
+  writeFileSync(join(programs, "xdg-email"), '#!/bin/sh\n: > "$0.ran"', { mode: 0o755 });
   other = await serve({ "/": "<title>Other</title>" });
   site = await serve({
     "/": "<title>Home</title><input type=password>",
     "/outer": (_, response) => response.end(`<iframe src="http://localhost:${site.port}/inner"></iframe>`),
     "/empty": (_, response) => response.writeHead(503).end(),
+    "/mail": `<a href="mailto:someone@example.invalid" style="position: fixed; inset: 0"></a>`,
     "/inner": "<p>inside",
     "/bounce": (_, response) => response.writeHead(302, { location: `${other.origin}/` }).end(),
   });
   const allowed = [site.origin, `http://localhost:${site.port}`];
   ({ gateway, pilot } = await startWithPilot(`allow_private = ${JSON.stringify(allowed)}`, {
     PEGBOARD_LOG: "pegboard_runtime::browser=debug",
+    PATH: programs + delimiter + process.env.PATH,
   }));
 });
 
@@ -60,6 +67,40 @@ test("commands beyond the page, and addresses beyond the web, are refused", asyn
   await fails(pilot.send("main", "Page.navigate", { url }), "PLUGIN_DENIED", /only http/);
   await fails(pilot.open("file", url), "PLUGIN_INVALID", /only http/);
   await fails(pilot.open("odd", site.origin, "../up"), "PLUGIN_INVALID", /profile/);
+});
+
+test("no input pastes what another context copied, or reaches the browser's own shortcuts", async () => {
+  const key = (params) => pilot.send("main", "Input.dispatchKeyEvent", { type: "rawKeyDown", ...params });
+  const [control, shift, v] = [2, 8, 86];
+  for (const params of [
+    { windowsVirtualKeyCode: v, modifiers: control },
+    { windowsVirtualKeyCode: v, modifiers: control - 16 },
+    { windowsVirtualKeyCode: v + (control << 16) },
+    { commands: ["PasteAndMatchStyle"] },
+  ]) {
+    await fails(key(params), "PLUGIN_DENIED", /clipboard/);
+  }
+  const middle = { type: "mouseReleased", x: 9, y: 9, button: "middle" };
+  await fails(pilot.send("main", "Input.dispatchMouseEvent", middle), "PLUGIN_DENIED", /clipboard/);
+  await fails(key({ nativeVirtualKeyCode: v }), "PLUGIN_DENIED", /nativeVirtualKeyCode/);
+  assert.deepEqual(await key({ windowsVirtualKeyCode: v, modifiers: shift }), {});
+});
+
+test("a link to another scheme starts no program, and a page's own blobs and data still load", async () => {
+  await go(`${site.origin}/mail`);
+  const frames = `Promise.all([URL.createObjectURL(new Blob([html], { type: "text/html" })), "data:text/html," + html].map(
+    (src) => new Promise((done) => {
+      const frame = document.body.appendChild(Object.assign(document.createElement("iframe"), { src }));
+      addEventListener("message", ({ source, data }) => source === frame.contentWindow && done(data));
+    })))`;
+  const html = JSON.stringify("<script>parent.postMessage(1, '*')</script>");
+  assert.deepEqual(await pilot.evaluate("main", `html = ${html}; ${frames}`), [1, 1]);
+
+  await pilot.send("main", "Runtime.evaluate", { expression: "document.links[0].click()", userGesture: true });
+  const hasRun = () => existsSync(join(programs, "xdg-email.ran"));
+  const failure = await until(async () => (hasRun() ? "it ran" : (await pilot.tab("main")).failure));
+  assert.match(failure, /opens only http.*not mailto:/);
+  assert.ok(!hasRun());
 });
 
 test("an out-of-process frame has a session of its own", async () => {

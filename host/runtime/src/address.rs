@@ -23,7 +23,9 @@ impl Zone {
 
     fn of_v4(address: Ipv4Addr) -> Self {
         match address.octets() {
-            [0 | 224.., ..] | [169, 254, ..] | [192, 0, 0, _] | [100, 100, 100, 200] => Self::Barred,
+            [0 | 224.., ..] | [169, 254, ..] | [192, 0, 0, _] => Self::Barred,
+            // What Alibaba Cloud and Azure offer to their own machines.
+            [100, 100, 100, 200] | [168, 63, 129, 16] => Self::Barred,
             [10 | 127, ..]
             | [172, 16..=31, ..]
             | [192, 168, ..]
@@ -108,7 +110,7 @@ mod tests {
                 Zone::Barred,
                 "0.0.0.0 169.254.169.254 224.0.0.1 255.255.255.255 :: fe80::1 ff02::1 fd00:ec2::254",
             ),
-            (Zone::Barred, "::ffff:169.254.169.254 64:ff9b::a9fe:a9fe ::127.0.0.1"),
+            (Zone::Barred, "::ffff:169.254.169.254 64:ff9b::a9fe:a9fe ::127.0.0.1 168.63.129.16"),
         ];
         for (zone, addresses) in cases {
             for address in addresses.split(' ') {

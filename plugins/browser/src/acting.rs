@@ -80,8 +80,8 @@ pub fn perform(page: &mut Page, kind: Kind, step: &Step) -> Result<String> {
 
 fn click(page: &mut Page, target: &Target, step: &Step) -> Result {
     let (held, button) = (input::modifiers(&step.modifiers)?, step.button.as_deref().unwrap_or("left"));
-    if !["left", "right", "middle"].contains(&button) {
-        return Err(Failure::invalid("button is left, right or middle."));
+    if !["left", "right"].contains(&button) {
+        return Err(Failure::invalid("button is left or right."));
     }
     let point = match target {
         Target::Point(point) => *point,

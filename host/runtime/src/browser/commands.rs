@@ -33,8 +33,9 @@ const ALLOWED: &[(&str, &str)] = &[
 ];
 
 /// Bits of an input event's `modifiers`.
-const CONTROL_OR_META: u64 = 2 | 4;
-const SHIFT: u64 = 8;
+const CONTROL_OR_META: u8 = 2 | 4;
+const SHIFT: u8 = 8;
+const INSERT: u8 = 45;
 
 pub(crate) struct Command {
     pub(super) method: String,
@@ -59,23 +60,29 @@ impl Command {
         if method == "Page.navigate" {
             check_url(text(&params["url"]))?;
         }
+        // With it, a key that the page leaves alone goes on to the browser's own shortcuts.
+        require!(params.get("nativeVirtualKeyCode").is_none(), "leave out nativeVirtualKeyCode");
         let command = Self { method, params, session };
         require!(!command.pastes(), "the browser's clipboard cannot be pasted; type the text instead");
         Ok(command)
     }
 
-    /// All contexts of a process share one clipboard.
+    /// All contexts of a process share one clipboard, and one selection for the middle button to paste.
     pub(super) fn pastes(&self) -> bool {
-        let (params, modifiers) = (&self.params, self.params["modifiers"].as_u64().unwrap_or(0));
+        let params = &self.params;
+        if self.method != "Input.dispatchKeyEvent" {
+            return self.method == "Input.dispatchMouseEvent" && params["button"] == "middle";
+        }
+        // Chromium packs the two into one number, so either could stand in for the other if it were larger.
+        let byte = |name| params.get(name).map_or(Some(0), |given| u8::try_from(given.as_u64()?).ok());
+        let is_shortcut = match (byte("windowsVirtualKeyCode"), byte("modifiers")) {
+            (Some(b'V'), Some(modifiers)) if modifiers & CONTROL_OR_META != 0 => true,
+            (Some(INSERT), Some(modifiers)) if modifiers & SHIFT != 0 => true,
+            (Some(_), Some(_)) => params["key"] == "Paste",
+            _ => true,
+        };
         let mut editing = params["commands"].as_array().into_iter().flatten();
-        let is_shortcut =
-            match params["windowsVirtualKeyCode"].as_u64().and_then(|code| u8::try_from(code).ok()) {
-                Some(b'V') => modifiers & CONTROL_OR_META != 0,
-                Some(45) => modifiers & SHIFT != 0,
-                _ => params["key"] == "Paste",
-            };
-        self.method == "Input.dispatchKeyEvent"
-            && (is_shortcut || editing.any(|name| text(name).to_ascii_lowercase().contains("paste")))
+        is_shortcut || editing.any(|name| text(name).to_ascii_lowercase().contains("paste"))
     }
 }
 
@@ -108,7 +115,5 @@ mod tests {
         for params in [r#"{"url":"file:///"}"#, r#"{"url":"view-source:https://example.com"}"#, "{}"] {
             assert!(!allows("Page.navigate", params), "{params}");
         }
-        assert!(!allows("Input.dispatchKeyEvent", r#"{"windowsVirtualKeyCode":86,"modifiers":2}"#));
-        assert!(allows("Input.dispatchKeyEvent", r#"{"windowsVirtualKeyCode":86,"modifiers":8}"#));
     }
 }

@@ -97,10 +97,10 @@ fn pick(phase: Phase, names: [&str; 3]) -> &str {
 }
 
 fn mouse_params(MouseInput { phase, x, y, button, buttons, clicks, modifiers }: MouseInput) -> Value {
-    // The middle button would paste what another context selected.
     let button = match (phase, button) {
         (Phase::Move, _) if buttons & 1 == 0 => "none",
         (Phase::Move, _) | (_, 0) => "left",
+        (_, 1) => "middle",
         (_, 2) => "right",
         _ => "none",
     };

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use pegboard_protocol::{Error, Result};
+use serde_json::{Value, json};
 use tokio::process::Command;
 
 const NAMES: &[&str] = &[
@@ -68,8 +69,8 @@ pub fn find(configured: Option<&Path>) -> Result<PathBuf> {
             format!("There is no program at {path}. Correct `path` under [browser] in config.toml.")
         }),
         None => NAMES.iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
-            "No browser is installed on the gateway's machine. Install Chromium or Chrome there, for example \
-             with `apt install chromium`, or set `path` under [browser] in config.toml."
+            "No browser is installed on the gateway's machine. Install Chromium or Chrome there (on Debian: \
+             apt install chromium), or set its path under [browser] in config.toml."
                 .to_owned()
         }),
     };
@@ -80,7 +81,8 @@ pub fn command(program: &Path, folder: &Path, proxy: &str) -> std::io::Result<Co
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)?;
+    builder.recursive(true).create(folder.join("Default"))?;
+    keep_to_the_web(&folder.join("Default/Preferences"))?;
     // Only this gateway uses the folder, so a lock is one that a killed browser left.
     std::fs::remove_file(folder.join("SingletonLock")).ok();
 
@@ -96,4 +98,13 @@ pub fn command(program: &Path, folder: &Path, proxy: &str) -> std::io::Result<Co
     });
     command.env_clear().envs(inherited).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     Ok(command)
+}
+
+/// No proxy sees a `mailto:` link, for which Chromium would start a program on the gateway's machine.
+fn keep_to_the_web(file: &Path) -> std::io::Result<()> {
+    let saved = std::fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let mut preferences = Value::Object(saved.unwrap_or_default());
+    let allowed = ["http", "https", "about", "blob", "data"].map(|scheme| format!("{scheme}:*"));
+    preferences["policy"] = json!({ "url_blocklist": ["*"], "url_allowlist": allowed });
+    std::fs::write(file, preferences.to_string())
 }

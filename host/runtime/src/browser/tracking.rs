@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::chromium::BLANK;
+use super::commands::check_url;
 use super::pipe::{Answer, Event, text};
 use super::state::{Frame, Heard, Page, State};
 use super::{Ending, Tab};
@@ -257,6 +258,9 @@ impl Tab {
     }
 
     fn note_refusal(&self, page: &mut Page, url: &str) -> Option<String> {
+        if let Err(refusal) = check_url(url) {
+            return Some(refusal.message);
+        }
         let url = Url::parse(url).ok()?;
         let (refusal, origin) = (self.chromium.policy.last_refusal(&url)?, crate::address::origin_of(&url));
         if refusal.can_be_allowed() && !page.blocked.contains(&origin) && page.blocked.len() < MAX_BLOCKED {
