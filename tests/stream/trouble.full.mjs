@@ -49,6 +49,17 @@ test("a page that nobody uses is hidden, and wakes for the next command", async 
   assert.equal(await pilot.evaluate("resting", "new Promise((done) => requestAnimationFrame(() => done(1)))"), 1);
 });
 
+test("a profile's tab closes even if a new document arrives meanwhile", async () => {
+  await pilot.open("staying", site.origin, "work");
+  for (let round = 0; round < 12; round++) {
+    await pilot.open("leaving", site.origin, "work");
+    await pilot.send("leaving", "Page.navigate", { url: `${site.origin}/?${round}` }, { ms: round * 4 });
+    await pilot.close("leaving");
+    assert.equal(await pilot.tab("leaving"), undefined);
+  }
+  await pilot.close("staying");
+});
+
 test("the proxy serves no other user of the machine", {
   skip: process.getuid() !== 0 || process.platform !== "linux",
 }, async () => {

@@ -14,6 +14,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::pipe::{self, Event, Pipe, text};
 use super::proxy::Proxy;
+use super::tab::close_page;
 use super::{Browsers, Ending, Policy, Tab, launch};
 use crate::names::printable;
 use crate::process::{Group, drain, with_last_output};
@@ -96,7 +97,7 @@ impl Chromium {
 
 async fn live(
     mut group: Group,
-    pipe: &Pipe,
+    pipe: &Arc<Pipe>,
     unsent: mpsc::UnboundedReceiver<Vec<u8>>,
     routes: &Routes,
     hung: &CancellationToken,
@@ -136,7 +137,7 @@ impl Routes {
         self.tabs.lock().get(session)?.upgrade()
     }
 
-    fn deliver(&self, pipe: &Pipe, event: &Event) {
+    fn deliver(&self, pipe: &Arc<Pipe>, event: &Event) {
         match event.method {
             "Target.attachedToTarget" if event.session.is_empty() => self.place(pipe, event.value()),
             "Target.detachedFromTarget" => {
@@ -151,7 +152,7 @@ impl Routes {
     }
 
     /// A page that a click opened has no opener, and goes to the tab of its context that was last used.
-    fn place(&self, pipe: &Pipe, attached: Value) {
+    fn place(&self, pipe: &Arc<Pipe>, attached: Value) {
         let target = &attached["targetInfo"];
         let (id, opener) = (text(&target["targetId"]).to_owned(), target["openerId"].as_str());
         if opener.is_none() && target["url"] == BLANK {
@@ -167,7 +168,7 @@ impl Routes {
             None => {
                 // Its opener waits until it runs.
                 pipe.tell(text(&attached["sessionId"]), "Runtime.runIfWaitingForDebugger", json!({}));
-                pipe.tell("", "Target.closeTarget", json!({ "targetId": id }));
+                tokio::spawn(close_page(pipe.clone(), id));
             }
         }
     }

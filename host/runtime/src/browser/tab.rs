@@ -9,7 +9,7 @@ use pegboard_protocol::stream::Viewport;
 use pegboard_protocol::{Error, Result};
 use serde_json::{Value, json};
 use tokio::sync::{Notify, watch};
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::chromium::{BLANK, Chromium};
 use super::commands::Command;
@@ -18,6 +18,9 @@ use super::state::{Ending, State};
 
 const VIEWPORT: Viewport = Viewport { width: 1280, height: 720 };
 pub const CLOSING: Duration = Duration::from_secs(5);
+/// Longer than Chromium waits for a page's last handlers.
+const CLOSE_AGAIN_AFTER: Duration = Duration::from_secs(1);
+const CLOSE_TRIES: usize = 30;
 
 pub(crate) struct Tab {
     pub(super) chromium: Arc<Chromium>,
@@ -93,7 +96,7 @@ impl Tab {
             return;
         }
         for page in &self.state.borrow().pages {
-            self.pipe().tell("", "Target.closeTarget", json!({ "targetId": page.target }));
+            tokio::spawn(close_page(self.chromium.pipe.clone(), page.target.clone()));
         }
     }
 
@@ -211,6 +214,16 @@ impl Tab {
             "blocked": page.blocked,
             "viewers": state.viewers,
         }))
+    }
+}
+
+/// Chromium forgets that it was closing a page when a new document arrives, so this asks until there is none.
+pub(super) async fn close_page(pipe: Arc<Pipe>, target: String) {
+    for _ in 0..CLOSE_TRIES {
+        if pipe.ask("", "Target.closeTarget", json!({ "targetId": target })).await.is_err() {
+            return;
+        }
+        sleep(CLOSE_AGAIN_AFTER).await;
     }
 }
 
