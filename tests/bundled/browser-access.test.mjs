@@ -51,6 +51,7 @@ test("input needs the origin of its page, of its frame, and of where a link or f
     ["click", { ref: out }],
     ["press", { key: "Enter" }],
     ["type", { ref: ask, text: "private", submit: true }],
+    ["type", { ref: ask, text: "private\n", slowly: true }],
     ["type", { ref: framed, text: "private" }],
   ]) {
     assert.equal((await rejecting(sessionKey, act(kind, args))).deed.origin, other);

@@ -101,8 +101,12 @@ fn reach(page: &mut Page, kind: Kind, step: &Step) -> Result<Vec<Url>> {
     let presses_enter = |key: &String| {
         ["enter", "return", "space", " "].iter().any(|name| key.to_lowercase().ends_with(name))
     };
+    // A line break that is typed into a one-line field sends its form.
+    let values = step.fields.iter().filter_map(|field| field.value.as_str());
+    let mut typed = values.chain(step.text.as_deref()).chain(step.key.as_deref());
     let follows = matches!(kind, Kind::Click | Kind::ClickCoords)
         || step.submit
+        || typed.any(|text| text.contains(['\n', '\r']))
         || step.key.as_ref().is_some_and(presses_enter);
     let mut urls = vec![page.tab.url.clone()];
     for mut target in targets {
