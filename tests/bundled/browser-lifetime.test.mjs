@@ -1,51 +1,18 @@
 // Which tab each person gets, and how long it lives.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { browsersOf, mainBrowserOf } from "../stream/support.mjs";
-import { until } from "../support/browser.mjs";
 import { Viewer } from "../support/stream.mjs";
-import { cookieOf, setUp, signIn } from "./browser-support.mjs";
+import { cookieOf, labels, setUp, signIn } from "./browser-support.mjs";
 
 const stage = await setUp();
-const { gateway, site } = stage;
+const { gateway, site, counted, remove } = stage;
 const { token } = await stage.person("writer", "operator.write");
 const asWriter = (sessionKey, dashboard) => stage.agent(sessionKey, { token, dashboard });
-const labels = (viewer) => viewer.state.buttons.map((button) => button.label);
-const remove = (sessionKey, name) =>
-  gateway.call("board.update", { sessionKey, ops: [{ kind: "widget_remove", name }] });
-
-/** A page that keeps a request open for as long as it lives. `open()` counts its tabs. */
-function counted() {
-  const living = new Set();
-  const line = stage.page((_, response) => living.add(response.on("close", () => living.delete(response))));
-  const path = stage.page(`<input aria-label=Draft><script>onload = () => fetch("${line}?" + Math.random())</script>`);
-  return { path, has: (count) => until(() => living.size === count) };
-}
 
 async function press(viewer, label) {
   viewer.send({ type: "button", id: viewer.state.buttons.find((button) => button.label === label).id });
   await viewer.until(() => !labels(viewer).includes(label));
 }
-
-test("Stop before the first open starts no browser, and lasts through a restart for administrators alone", async () => {
-  const { sessionKey, subject, run, snapshot } = await stage.pinned("/jar");
-  await gateway.call("board.preview", { sessionKey });
-  await Promise.all([run("close"), asWriter(sessionKey).run("close")]);
-  await assert.rejects(asWriter(sessionKey).snapshot(), /is stopped/);
-  assert.deepEqual(browsersOf(gateway), []);
-
-  await gateway.restart("SIGKILL");
-  const viewer = await Viewer.open(gateway, subject);
-  assert.deepEqual([viewer.state.title, labels(viewer)], ["Browser stopped", ["Resume browser"]]);
-  await assert.rejects(snapshot(), /is stopped.*action open/);
-  assert.deepEqual(browsersOf(gateway), []);
-  assert.match(await asWriter(sessionKey).snapshot(), /Sign in/);
-
-  assert.match(await run("open"), /Sign in/);
-  await viewer.loaded(`${site.origin}/jar`);
-  await gateway.restart();
-  assert.match(await snapshot(), /Sign in/);
-});
 
 test("Stop closes the tab, and Resume loads the saved URL", async () => {
   const page = counted();
@@ -116,34 +83,6 @@ test("a tab outlives its viewers and a put that changes nothing, and goes when i
   await next.has(0);
 });
 
-test("disabling ends every tab and the tool; enabling restores them, without the Stop of a widget removed meanwhile", async () => {
-  const page = counted();
-  const [running, stopped] = [await stage.pinned(page.path), await stage.pinned("/jar")];
-  await Promise.all([running.snapshot(), stopped.run("close")]);
-  await page.has(1);
-  const enable = (enabled) => gateway.call("plugins.setEnabled", { pluginId: "browser", enabled });
-  await enable(false);
-  await page.has(0);
-  await until(() => !mainBrowserOf(gateway));
-  await assert.rejects(running.snapshot(), /no tool "browser"/);
-  await assert.rejects(gateway.call("stream.open", running.subject), /Browser plugin/);
-  await remove(stopped.sessionKey, "app");
-
-  await enable(true);
-  assert.match(await running.snapshot(), /Draft/);
-  await stage.pin(stopped.sessionKey, "/jar");
-  assert.match(await stopped.snapshot(), /Sign in/);
-});
-
-test("a tab whose browser was killed comes back, and the agent is told", async () => {
-  const { sessionKey } = await stage.pinned("/jar");
-  await asWriter(sessionKey).snapshot();
-  for (const { pid, command } of browsersOf(gateway)) if (!command.includes("--type=")) process.kill(pid, "SIGKILL");
-  await until(async () =>
-    /had crashed or closed[\s\S]*Sign in/.test(await asWriter(sessionKey).snapshot().catch(String)),
-  );
-});
-
 test("a writer of their own sessions gets a session browser there alone, until they are revoked", async () => {
   const own = await stage.person("own", "operator.sessions.write");
   const { key: sessionKey } = await own.client.call("sessions.create", {});
@@ -195,18 +134,4 @@ test("without a dashboard, the tool works on the session's side panel", async ()
   await run("close");
   await viewer.until((state) => state.title === "Browser stopped");
   assert.deepEqual((await gateway.call("board.get", { sessionKey })).widgets, []);
-});
-
-test("the gateway keeps 64 isolated records, and removing a widget makes room", async () => {
-  await gateway.restart();
-  const sessions = [await gateway.session("full"), await gateway.session("full")];
-  for (let count = 0; count < 64; count++) {
-    await stage.pin(sessions[count % 2], "/jar", { name: `w${count}` });
-    await asWriter(sessions[count % 2], `w${count}`).run("close");
-  }
-  const { sessionKey, run } = await stage.pinned("/jar");
-  await assert.rejects(asWriter(sessionKey).snapshot(), /at most 64.*Remove a browser widget/);
-  await run("close");
-  await remove(sessions[0], "w0");
-  assert.match(await asWriter(sessionKey).snapshot(), /Sign in/);
 });

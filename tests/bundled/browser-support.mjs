@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { serve } from "../stream/support.mjs";
+import { until } from "../support/browser.mjs";
 import { Gateway } from "../support/gateway.mjs";
 
 const COOKIE = `<title>Jar</title><p id=jar></p><button onclick="document.cookie = 'who=' + Math.random(); show()">Sign in</button>
@@ -33,6 +34,16 @@ export async function setUp(settings = "") {
       const content = { kind: "plugin", pluginKind: "browser:dashboard", props: { url: site.origin + path, ...props } };
       return gateway.call("board.widget.put", { sessionKey, name, content, placement: { size: "full" } });
     },
+    remove: (sessionKey, name) => gateway.call("board.update", { sessionKey, ops: [{ kind: "widget_remove", name }] }),
+    /** A page that keeps a request open for as long as it lives. `has` waits until so many tabs show it. */
+    counted() {
+      const living = new Set();
+      const line = stage.page((_, response) => living.add(response.on("close", () => living.delete(response))));
+      const path = stage.page(
+        `<input aria-label=Draft><script>onload = () => fetch("${line}?" + Math.random())</script>`,
+      );
+      return { path, has: (count) => until(() => living.size === count) };
+    },
     /** A person with these scopes: their token, and a client. */
     async person(name, ...scopes) {
       const { token } = await gateway.call("tokens.create", { name, scopes });
@@ -51,6 +62,11 @@ export async function setUp(settings = "") {
         run,
         snapshot: (args) => run("snapshot", args),
         act: (kind, args) => run("act", { kind, ...args }),
+        /** Goes to a new page that holds this. */
+        async visit(html) {
+          const seen = await run("navigate", { targetUrl: site.origin + stage.page(html) });
+          return { seen, ref: (name) => refOf(seen, name) };
+        },
       };
     },
     /** A new session with a page pinned as `app`. */
@@ -85,3 +101,5 @@ export async function signIn(agent) {
 }
 
 export const cookieOf = async (agent) => /cookie: (.*)/.exec(await agent.run("text"))[1];
+
+export const labels = (viewer) => viewer.state.buttons.map((button) => button.label);
