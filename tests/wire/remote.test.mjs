@@ -65,6 +65,8 @@ test("it speaks HTTPS with a certificate in its folder, and takes up a renewed o
   const client = new Client(new WebSocket(`wss://127.0.0.1:${gateway.port}`, { ca: first.cert }));
   await client.event("connect.challenge");
   await client.call("connect", gateway.connectParams());
+  const { pluginSurfaceUrls } = await client.call("plugin.surface.refresh", { surface: "canvas" });
+  assert(pluginSurfaceUrls.canvas.startsWith(`https://127.0.0.1:${gateway.port}/__openclaw__/cap/`));
 
   save("fullchain.pem", renewed.cert);
   assert.equal(await statusOverTls(first.cert), 200);

@@ -10,15 +10,21 @@ import { Problem } from "../ui/Problem";
 import { Section } from "../ui/Section";
 import { Time } from "../ui/Time";
 import { call, on } from "../wire/connection";
-import { useLive } from "../wire/live";
+import { every, useLive } from "../wire/live";
 import type { PairedDevice } from "../wire/types";
 import { Connected, NodeCard } from "./NodeCard";
 import { DeviceRequest } from "./Requests";
 
+const RECHECK_MS = 15_000;
+
 export function DevicesPage() {
   const changes = (refresh: () => void) => [on("node.changed", refresh), on("inbox.changed", refresh)];
   const nodeList = useLive(() => call("node.list", {}), changes);
-  const deviceList = useLive(() => call("device.pair.list", {}), changes);
+  // No event says that an operator's device has come or gone.
+  const deviceList = useLive(
+    () => call("device.pair.list", {}),
+    (refresh) => [...changes(refresh), every(RECHECK_MS, refresh)],
+  );
   const nodes = nodeList.data.value?.nodes;
   // A node that has been paired is listed here until it first connects.
   const others = deviceList.data.value?.paired.filter(

@@ -4,6 +4,7 @@ import { ask, askName } from "../ui/Dialog";
 import { Emblem, Icon } from "../ui/Icon";
 import { Time } from "../ui/Time";
 import { call } from "../wire/connection";
+import { mayApprove } from "../wire/rights";
 import type { PairedNode } from "../wire/types";
 
 export function Connected({ is }: { is: boolean }) {
@@ -98,8 +99,9 @@ function Gate({ passes }: { passes: boolean }) {
 
 /** How to pass each gate that stops a command. */
 function advice({ paired, gates, pendingRequestId }: PairedNode) {
+  const way = mayApprove.value ? "above" : `with: pegboard nodes approve ${pendingRequestId}`;
   const approval = pendingRequestId
-    ? "Its commands wait for your approval, above."
+    ? `Its commands wait for your approval, ${way}.`
     : "Its last request was rejected. It asks again when it next connects.";
   return [
     !paired && "Its token was revoked. It asks to pair when it next connects.",
