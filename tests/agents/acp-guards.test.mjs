@@ -34,6 +34,19 @@ test("it hears what the built-in loop said in its session, and not its own repli
   assert.doesNotMatch(recap.text, /Mine/);
 });
 
+test("a child that an administrator started reaches no further than the limited person who asks next", async () => {
+  const { token } = await gateway.call("tokens.create", { name: "guest", scopes: ["operator.sessions.write"] });
+  const guest = await gateway.connect({ token });
+  const { key } = await guest.call("sessions.create");
+  const listedFor = async (asker) => {
+    const chat = new Puppet(asker, key);
+    await chat.play(["mcp", "cron", { action: "list" }]);
+    return chat.lastWords();
+  };
+  assert.equal(await listedFor(gateway), "called");
+  assert.match(await listedFor(guest), /missing scope/);
+});
+
 test("a subagent on a model must ask before it writes in an ACP agent's workspace", async () => {
   const chat = await Puppet.start(gateway);
   model.script({ tools: [{ name: "write", args: { path: "settings.json", content: "{}" } }] });

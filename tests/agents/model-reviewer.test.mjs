@@ -29,6 +29,7 @@ test("a clear yes grants, on every API", async (t) => {
     const gateway = await Gateway.start({ config: `${model.table("judge", { api })}[reviewer]\nmodel = "judge"` });
     t.after(() => gateway.stop());
     assert.equal((await put("<p>x</p>", { gateway })).grantState, "granted", api);
+    assert.equal((await gateway.call("audit.list", { search: "grant." })).entries[0].action, "grant.reviewed");
   }
 });
 

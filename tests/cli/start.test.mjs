@@ -39,6 +39,22 @@ test("with no settings it prints a link that signs in, and other commands find i
   );
 });
 
+test("behind a proxy, as in a container, it prints the link at the proxy's address too", async (t) => {
+  const stateDir = mkdtempSync(join(tmpdir(), "pegboard-"));
+  const child = spawn(BINARY, ["--port", "0", "--state-dir", stateDir, "--behind-proxy", "https://proxy.test/pb"]);
+  t.after(async () => {
+    child.kill();
+    await once(child, "exit");
+    rmSync(stateDir, { recursive: true });
+  });
+  let printed = "";
+  for await (const line of createInterface(child.stdout)) {
+    printed += line;
+    if (line.includes("works once")) break;
+  }
+  assert.match(printed, /(#code=\S+) .*https:\/\/proxy.test\/pb\/\1/);
+});
+
 test("what is wrong with the folder is named, and nothing in it is changed", async (t) => {
   const gateway = await Gateway.start();
   t.after(() => gateway.stop());

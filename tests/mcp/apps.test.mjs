@@ -75,6 +75,11 @@ test("an app shows in the chat, can be allowed there, talks to the agent and is 
 
   await button(shown, "Revoke access").click();
   await button(shown, "Allow here").waitFor();
+  const { entries } = await stage.gateway.call("audit.list", { search: key });
+  assert.deepEqual(
+    entries.map(({ action }) => action),
+    ["grant.revoked", "grant.allowed", "call.allowed"],
+  );
   await time.getByText(first).waitFor();
   await button(appIn(shown), "Get Server Time").click();
   await time.getByText("[ERROR]").waitFor();
@@ -109,6 +114,13 @@ test("a late app gets its input once and then its result, follows theme and spac
 
   await app.evaluate('document.body.style.height = "700px"');
   await app.waitForFunction("innerHeight >= 700 && innerHeight < 760");
+  const before = await app.evaluate(async () => {
+    const before = innerHeight;
+    await Promise.all([1100, before].map((height) => app.sendSizeChanged({ height })));
+    await app.callServerTool({ name: "for_apps" });
+    return before;
+  });
+  assert.equal(await (await widgetFrame(page, "app")).evaluate("document.body.offsetHeight"), before);
   const resize = { kind: "widget_resize", name: "app", sizeW: 12, sizeH: 5, heightMode: "fixed" };
   await stage.gateway.call("board.update", { sessionKey: key, ops: [resize] });
   const fits =

@@ -83,7 +83,7 @@ test("a schedule's mode is recorded when it changes", async () => {
   for (const _ of [1, 2]) await gateway.call("cron.update", { id, patch: { permissionMode: "full" } });
   assert.deepEqual(
     (await entries("nightly")).map(({ text }) => text),
-    ['Set the mode of the schedule "nightly" to full'],
+    ['Set the mode of the schedule "nightly" to Full access'],
   );
 });
 
