@@ -38,3 +38,15 @@ test("a missing route is named, with the setting that a proxy's sub-path needs",
   assert.equal(response.status, 404);
   assert.match((await response.json()).error.message, /no route \/pegboard\/settings\..*behind_proxy/);
 });
+
+test("a proxy that names its sub-path has the page's frames and a widget's loads kept to it", async () => {
+  const { gateway } = stage;
+  const key = await gateway.session();
+  await put(gateway, key, "plain");
+  const headers = { "x-forwarded-host": "example.test", "x-forwarded-proto": "https", "x-forwarded-prefix": "/a;b" };
+  const policyOf = async (path) => (await gateway.fetch(path, { headers })).headers.get("content-security-policy");
+  assert.match(await policyOf("/settings"), /frame-src https:\/\/example\.test\/a%3Bb\/;/);
+  const widgets = await policyOf((await gateway.widget(key, "plain")).frameUrl);
+  assert.match(widgets, /img-src data: blob: https:\/\/example\.test\/a%3Bb\//);
+  assert.doesNotMatch(widgets, /-src[^;]*'self'/);
+});
