@@ -21,7 +21,7 @@ test("a source is stored as canvas:a2ui, needs no grant, and its document names 
   const { pluginKind, grantState } = await gateway.widget(sessionKey, "w");
   assert.deepEqual([pluginKind, grantState, notes], ["canvas:a2ui", "none", ""]);
   assert.match(html, /Hello there/);
-  const renderer = await gateway.fetch(/"(\/__openclaw__\/a2ui\/[^"]+)"/.exec(html)[1]);
+  const renderer = await gateway.fetch(/"[./]*(\/__openclaw__\/a2ui\/[^"]+)"/.exec(html)[1]);
   assert.match(renderer.headers.get("content-type"), /javascript/);
 });
 
