@@ -19,8 +19,9 @@ export function limitHeight(pixels: number | undefined) {
 export function followHeight(height: unknown) {
   if (typeof height !== "number" || !(height > 0)) return;
   const room = innerHeight;
-  const isEcho =
-    Math.abs(height - room) <= 1 || (room !== last.room && Math.abs(height - last.height - (room - last.room)) <= 1);
+  const [growth, gain] = [height - last.height, room - last.room];
+  // An app that changes and changes back before its frame has followed also reports the frame's height.
+  const isEcho = Math.abs(growth - gain) <= 1 || (gain !== 0 && Math.abs(height - room) <= 1);
   last = { height, room };
   if (isEcho && wanted !== FIRST_HEIGHT) return;
   wanted = Math.ceil(height);
