@@ -27,7 +27,8 @@ pub fn run(call: &Call, context: &Context) -> Result<Value> {
     // Agents take turns on a page. Stop and the viewers do not wait for them.
     turns::take(&format!("page/{}", slot.name))?;
     let destination = call.destination()?;
-    let was_open = lifetime::open_tab(&slot.name)?.is_some();
+    let page_before = lifetime::open_tab(&slot.name)?.map(|tab| tab.page);
+    let was_open = page_before.is_some();
     if call.action == Action::Open {
         return open(&slot, destination, was_open, deadline).map(Value::from);
     }
@@ -36,13 +37,18 @@ pub fn run(call: &Call, context: &Context) -> Result<Value> {
             "The Browser panel has no page yet. Use navigate, or name a widget as dashboard.",
         ));
     }
-    let was_lost = !was_open && destination.is_none() && ledger::read()?.contains_key(&slot.name);
+    let is_expected = destination.is_none() && ledger::read()?.contains_key(&slot.name);
     let tab = lifetime::open(&slot, destination.as_ref().map(Url::as_str))?.ok_or_else(stopped)?;
+    // It may have gone even since it was seen open.
+    let was_lost = is_expected && page_before != Some(tab.page);
     let page = &mut Page::new(tab, deadline)?;
-    let answer = work(page, call, plan, destination, was_open).map_err(|failure| match failure.code {
-        Code::NotFound => Failure::not_found("The tab was closed while the call ran. Take a new snapshot."),
-        _ => failure,
-    })?;
+    let answer =
+        work(page, call, plan, destination, was_open && !was_lost).map_err(|failure| match failure.code {
+            Code::NotFound => {
+                Failure::not_found("The tab was closed while the call ran. Take a new snapshot.")
+            }
+            _ => failure,
+        })?;
     Ok(match answer.as_str() {
         Some(text) if was_lost => {
             format!("The tab had crashed or closed, and is back at its saved URL.\n{text}").into()
