@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { ArrowLeft, ArrowRight, Keyboard, RotateCw, Settings2, ShieldCheck, X } from "lucide";
+import { ArrowLeft, ArrowRight, Keyboard, RotateCw, Settings2, ShieldCheck, UserRound, X } from "lucide";
 import { Button, IconButton } from "../ui/Button";
 import { Menu, MenuItem } from "../ui/Menu";
 import type { StreamPage, StreamState } from "../wire/types";
@@ -78,6 +78,7 @@ export function Toolbar({ stream: { send }, state, page, onKeyboard }: Props) {
       ))}
       {mayAct && (
         <Menu label="Browser options" icon={Settings2}>
+          {label && <MenuItem icon={UserRound}>{label}</MenuItem>}
           <MenuItem icon={ArrowRight} onSelect={page.canGoForward ? () => send({ type: "forward" }) : undefined}>
             Forward
           </MenuItem>
