@@ -29,7 +29,7 @@ test("it finds the port, the token and the device in the legacy files", async (t
   const [source, device] = [await MockSource.start(t), newDevice()];
   const folder = scratch(t, {
     "openclaw.json": `\ufeff// Mine\r\n{ gateway: { port: ${source.port}, auth: { token: '\${MY_TOKEN}' }, }, }\r\n`,
-    ".env": `MY_TOKEN="${source.token}"\r\n`,
+    ".env": `MY_TOKEN=stale\r\nMY_TOKEN="${source.token}" # since May\r\n`,
     "identity/device.json": { version: 1, privateKeyPem: device.pem },
   });
   const { stdout, stderr } = await attach(folder, []);
@@ -72,6 +72,24 @@ test("a token on disk goes to another host only if that is meant", async (t) => 
   assert.ok(!JSON.stringify(source.requests).includes(source.token));
 });
 
+test("with a fingerprint to check, no token goes out unencrypted", async (t) => {
+  const source = await MockSource.start(t);
+  const args = [`127.0.0.1:${source.port}`, "--fingerprint", "ab".repeat(32)];
+  assert.match((await attach(scratch(t, settings(source)), args)).stderr, /give a wss:\/\/ address/);
+  assert.deepEqual(source.requests, []);
+});
+
+test("settings that nest without end are refused, and a refusal cannot steer the terminal", async (t) => {
+  const nested = (depth) => scratch(t, { "openclaw.json": '["]",'.repeat(depth) });
+  assert.match((await attach(nested(100_000), [])).stderr, /openclaw\.json: it has more than 10000 opening brackets/);
+  const deepest = await attach(nested(10_000), []);
+  assert.deepEqual([deepest.code, deepest.stderr.includes("openclaw.json: ")], [1, true]);
+
+  const source = await MockSource.start(t);
+  source.objection = () => ({ code: "INVALID_REQUEST", message: "No\u001b[2J" });
+  assert.match((await attach(scratch(t, settings(source)), [])).stderr, /OpenClaw says: No \[2J/);
+});
+
 test("a wrong token, or nothing listening, is explained and saves nothing", async (t) => {
   const [source, folder] = [await MockSource.start(t), scratch(t)];
   const args = [source.url, "--name", "never"];
@@ -79,8 +97,6 @@ test("a wrong token, or nothing listening, is explained and saves nothing", asyn
   source.halt();
   assert.match((await attach(folder, args)).stderr, /Is OpenClaw running\?/);
   assert.match((await attach(folder, [gateway.origin])).stderr, /is a Pegboard/);
-  writeFiles(folder, { "openclaw.json": "[".repeat(100_000) });
-  assert.match((await attach(folder, args)).stderr, /openclaw\.json: .*nests/);
   assert.equal(await sourceOf(gateway, "never"), undefined);
 });
 

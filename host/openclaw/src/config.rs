@@ -7,8 +7,9 @@ use pegboard_protocol::{Error, Result};
 use serde_json::Value;
 
 const FILE: &str = "openclaw.json";
-/// The parser has no limit of its own.
-const MAX_DEPTH: usize = 256;
+/// The parser has no limit on nesting, so it gets a stack on which every bracket may open another level.
+const MAX_BRACKETS: usize = 10_000;
+const STACK_PER_BRACKET: usize = 8 * 1024;
 
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
@@ -27,15 +28,20 @@ pub fn canvas_root(folder: &Path) -> Result<Option<PathBuf>> {
     setting.map_or(Ok(None), |setting| config.path(setting))
 }
 
-fn parse(text: &str) -> Result<Value, String> {
-    let step = |depth: &mut usize, byte: u8| {
-        *depth = (*depth + usize::from(b"[{".contains(&byte))).saturating_sub(b"]}".contains(&byte).into());
-        Some(*depth)
-    };
-    if text.bytes().scan(0, step).any(|depth| depth > MAX_DEPTH) {
-        return Err(format!("it nests more than {MAX_DEPTH} deep"));
+fn parse(text: String) -> Result<Value, String> {
+    if text.matches(['[', '{']).count() > MAX_BRACKETS {
+        return Err(format!("it has more than {MAX_BRACKETS} opening brackets"));
     }
-    json5::from_str(text).map_err(|error| error.to_string())
+    let parser = std::thread::Builder::new().stack_size(MAX_BRACKETS * STACK_PER_BRACKET);
+    let parser = parser.spawn(move || json5::from_str(&text).map_err(|error| error.to_string()));
+    parser.map_err(|error| error.to_string())?.join().map_err(|_| "it cannot be read")?
+}
+
+/// A value in `.env`, which ends at its closing quote or else at a comment.
+fn unquoted(value: &str) -> &str {
+    let between = |quote| Some(value.strip_prefix(quote)?.split_once(quote)?.0);
+    let bare = value.split_once('#').map_or(value, |(before, _)| before.trim_end());
+    ['"', '\'', '`'].into_iter().find_map(between).unwrap_or(bare)
 }
 
 pub struct Config {
@@ -50,7 +56,7 @@ impl Config {
         let failed = |why: String| Error::invalid(why).at(path.display());
         let settings = match std::fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Value::Null,
-            text => parse(&text.map_err(|error| failed(error.to_string()))?).map_err(failed)?,
+            text => parse(text.map_err(|error| failed(error.to_string()))?).map_err(failed)?,
         };
         Ok(Self { folder: folder.into(), settings })
     }
@@ -92,9 +98,9 @@ impl Config {
     pub fn variable(&self, name: &str) -> Option<String> {
         let in_file = || {
             let text = std::fs::read_to_string(self.folder.join(".env")).ok()?;
-            text.trim_start_matches('\u{feff}').lines().find_map(|line| {
+            text.trim_start_matches('\u{feff}').lines().rev().find_map(|line| {
                 let (found, value) = line.trim().trim_start_matches("export ").split_once('=')?;
-                (found.trim() == name).then(|| value.trim().trim_matches(['"', '\'']).to_owned())
+                (found.trim() == name).then(|| unquoted(value.trim()).to_owned())
             })
         };
         let env = self.get("/env");

@@ -40,6 +40,10 @@ pub fn discover(wanted: Wanted) -> Result<(AttachSource, Vec<String>)> {
         (None, Some(remote)) if config.get("/gateway/mode") == "remote" => remote.clone(),
         (None, _) => address(&local_address(&config))?,
     };
+    require!(
+        wanted.fingerprint.is_none() || url.scheme() == "wss",
+        "{url} has no certificate to check, and the token would go unencrypted; give a wss:// address with --fingerprint"
+    );
     let is_its_remote = remote.is_some_and(|remote| remote.origin() == url.origin());
     let is_meant = is_its_remote || is_on_this_machine(&url) || wanted.folder.is_some();
     let mut request = AttachSource {

@@ -141,6 +141,8 @@ async fn pump(
 
 fn refusal(mut error: Value) -> Error {
     let message = format!("OpenClaw says: {:.500}", error.text("message").unwrap_or("no"));
+    // It is printed in a terminal, which it must not steer.
+    let message = message.replace(char::is_control, " ");
     Error::new(error.word("code").unwrap_or(ErrorCode::Unavailable), message)
         .with_details(error.take_field("details"))
 }
