@@ -2,15 +2,25 @@
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use pegboard_protocol::{Error, Result};
+use pegboard_protocol::{Error, Result, require};
 use rusqlite::{Connection, OpenFlags, Params, Row};
 use tempfile::TempDir;
 use url::Url;
 
 pub struct Database {
     connection: Connection,
+    /// Its file as it was when opened, if it is read without locks.
+    unlocked: Option<(PathBuf, Version)>,
     _copy: Option<TempDir>,
+}
+
+type Version = Option<(u64, SystemTime)>;
+
+fn version(path: &Path) -> Version {
+    let found = path.metadata().ok()?;
+    Some((found.len(), found.modified().ok()?))
 }
 
 pub fn failed(error: impl ToString) -> Error {
@@ -27,7 +37,8 @@ impl Database {
     /// Even a read-only connection would make the `-wal` and `-shm` files, and write to the second.
     pub fn open(path: &Path) -> Result<Self> {
         let (log, index) = (beside(path, "-wal"), beside(path, "-shm"));
-        let (path, options, copy) = match (log.is_file(), index.is_file()) {
+        let unlocked = Some((path.to_owned(), version(path))).filter(|_| !log.is_file());
+        let (path, options, copy) = match (unlocked.is_none(), index.is_file()) {
             // Nobody has it open, and all of it is in the one file.
             (false, _) => (path.into(), "immutable=1", None),
             (true, true) => (path.into(), "mode=ro&readonly_shm=1", None),
@@ -48,7 +59,16 @@ impl Database {
         connection
             .execute_batch("PRAGMA trusted_schema = OFF; SELECT 1 FROM sqlite_schema LIMIT 0")
             .map_err(failed)?;
-        Ok(Self { connection, _copy: copy })
+        Ok(Self { connection, unlocked, _copy: copy })
+    }
+
+    /// SQLite gives wrong rows, often with no error, from a file that changes while it is read without locks.
+    pub fn check_unchanged(&self) -> Result<()> {
+        require!(
+            self.unlocked.as_ref().is_none_or(|(path, opened)| version(path) == *opened),
+            "OpenClaw began to write to it while it was being read; run this again for the rest"
+        );
+        Ok(())
     }
 
     /// Which tables and columns there are depends on the release, and on what has been used.
@@ -62,14 +82,15 @@ impl Database {
     where
         T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>,
     {
-        if !self.table_exists(None::<&str>, table).map_err(failed)? {
-            return Ok(Vec::new());
-        }
         let read = || {
+            if !self.table_exists(None::<&str>, table)? {
+                return Ok(Vec::new());
+            }
             let mut query = self.prepare_cached(&format!("SELECT {columns} FROM {table} {rest}"))?;
             query.query_map(params, |row| row.try_into())?.collect::<rusqlite::Result<_>>()
         };
-        read().map_err(|error| failed(error).at(table))
+        let rows = read().map_err(|error| failed(error).at(table));
+        self.check_unchanged().and(rows)
     }
 }
 

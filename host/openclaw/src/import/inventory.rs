@@ -141,6 +141,8 @@ impl Inventory {
         let migrated: HashSet<_> =
             self.transcripts().filter(|it| it.database.is_some()).map(|it| it.id.clone()).collect();
         let mut named = HashSet::new();
+        // Listed first, or a session that begins while the index is read would seem to have no entry.
+        let names = folder.names(home);
         let entries = folder.json::<BTreeMap<String, Box<RawValue>>>(&index);
         // With an index that cannot be read, whose each transcript is cannot be told yet.
         let is_index_sound = entries.is_some() || !folder.root.join(&index).exists();
@@ -155,7 +157,6 @@ impl Inventory {
             let transcripts = id.zip(path).map(|(id, path)| transcript(id, path)).into_iter().collect();
             self.entries.push(Entry { key, agent: agent.into(), row, transcripts, origin: index.clone() });
         }
-        let names = folder.names(home);
         let deleted = names.iter().filter(|name| name.contains(".jsonl.deleted.")).count();
         if deleted > 0 {
             folder.note(

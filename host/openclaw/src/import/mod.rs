@@ -5,6 +5,7 @@ mod branch;
 mod documents;
 mod folder;
 mod inventory;
+mod lines;
 mod schedules;
 mod sink;
 mod subagents;

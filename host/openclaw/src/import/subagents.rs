@@ -33,9 +33,10 @@ pub fn add_runs(
             None => {}
         }
     }
-    let stored = shared
-        .and_then(|db| folder.attempt(SHARED_DATABASE, db.select("payload_json", "subagent_runs", "", [])));
-    for (text,) in stored.unwrap_or_else(Vec::<(String,)>::new) {
+    let stored = shared.and_then(|db| {
+        folder.attempt(SHARED_DATABASE, db.select::<(String,)>("payload_json", "subagent_runs", "", []))
+    });
+    for (text,) in stored.unwrap_or_default() {
         runs.push((SHARED_DATABASE.into(), json::parse(&text).unwrap_or_default()));
     }
     // The last word on a session is its latest run's, and of two copies of that the one that has ended.

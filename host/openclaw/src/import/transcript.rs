@@ -8,20 +8,21 @@ use pegboard_core::session::SessionKey;
 use pegboard_core::sources::digest;
 use pegboard_core::text::quoted;
 use pegboard_ops::sources::{Bookmark, OutsideRun, OutsideSession, Piece};
-use pegboard_protocol::{Error, ErrorCode, Result};
+use pegboard_protocol::{ErrorCode, Result};
 use rusqlite::params;
-use ruzstd::decoding::StreamingDecoder;
 use serde_json::Value;
 
 use super::branch::{self, Node};
 use super::folder::Folder;
 use super::inventory::Transcript;
+use super::lines::{MAX_EVENT_BYTES, decompressed, next_line, unpack};
 use super::sink::{BATCH_BYTES, Sink};
 use crate::database::{Database, failed};
 use crate::json::{self, Fields};
 use crate::{message, row};
 
-const MAX_EVENT_BYTES: u64 = 16 * 1024 * 1024;
+/// What even the shortest line takes in memory, so that a file of them cannot swell a batch.
+const MIN_EVENT_BYTES: usize = 128;
 /// How much of a file, just before a bookmark, must be unchanged for the bookmark to hold.
 const CHECKED_BYTES: u64 = 256;
 const BOOKKEEPING: [&str; 8] = [
@@ -34,6 +35,9 @@ const BOOKKEEPING: [&str; 8] = [
     "session_info",
     "leaf",
 ];
+
+/// Its `seq`, and its JSON either plain or compressed.
+type StoredEvent = (i64, Option<Vec<u8>>, Option<Vec<u8>>);
 
 /// What the last of the messages that were read says about the session.
 #[derive(Default)]
@@ -76,6 +80,8 @@ pub fn read(
     };
     match outcome {
         Err(error) if error.code == ErrorCode::Unavailable => return Err(error),
+        // That is reported once, for the whole database.
+        _ if reader.is_torn() => None,
         outcome => folder.attempt(&reader.name, outcome),
     };
     reader.flush()?;
@@ -87,7 +93,11 @@ impl Reader<'_> {
     fn read_file(&mut self, path: &Path) -> Result<()> {
         let mut file = File::open(path).map_err(failed)?;
         if path.extension().is_some_and(|extension| extension == "zst") {
-            return self.read_archive(file, digest(self.transcript.bytes.to_le_bytes()), Self::event);
+            return self.read_archive(
+                BufReader::new(file),
+                digest(self.transcript.bytes.to_le_bytes()),
+                Self::event,
+            );
         }
         let (mut before, position) = (Vec::new(), self.bookmark.position);
         let length = position.min(self.bookmark.checked);
@@ -140,9 +150,7 @@ impl Reader<'_> {
         );
         let live =
             "WITH live AS (SELECT event_seq FROM session_transcript_active_events WHERE session_id = ?1)";
-        let stored = |row: &rusqlite::Row| -> rusqlite::Result<(i64, Option<Vec<u8>>, Option<Vec<u8>>)> {
-            row.try_into()
-        };
+        let stored = |row: &rusqlite::Row| StoredEvent::try_from(row);
 
         let mut last = db.prepare_cached(&format!("{events} AND seq = ?2")).map_err(failed)?;
         let last = last.query_row(params![id, self.bookmark.position as i64 - 1], stored).ok();
@@ -187,13 +195,13 @@ impl Reader<'_> {
             .folder
             .file(&self.name)
             .ok_or_else(|| failed(format!("the transcript of {} is missing", self.key.at_source())))?;
-        self.read_archive(File::open(file).map_err(failed)?, version, Self::cold_record)
+        self.read_archive(BufReader::new(File::open(file).map_err(failed)?), version, Self::cold_record)
     }
 
     /// An archive never changes, so it is read whole or not at all.
     fn read_archive(
         &mut self,
-        packed: impl Read,
+        packed: impl BufRead,
         version: i64,
         take: fn(&mut Self, u64, &[u8]),
     ) -> Result<()> {
@@ -201,7 +209,7 @@ impl Reader<'_> {
             return Ok(());
         }
         self.bookmark = Bookmark::default();
-        let mut lines = BufReader::new(StreamingDecoder::new(BufReader::new(packed)).map_err(not_zstd)?);
+        let mut lines = BufReader::new(decompressed(packed)?);
         let (mut line, mut number) = (Vec::new(), 0);
         while next_line(&mut lines, &mut line)?.is_some() {
             number += 1;
@@ -244,7 +252,7 @@ impl Reader<'_> {
     }
 
     fn event(&mut self, number: u64, line: &[u8]) {
-        self.bytes += line.len();
+        self.bytes += line.len().max(MIN_EVENT_BYTES);
         let Some(mut event) = self.parse(number, line) else { return };
         self.bookmark.events += 1;
         let id = event.take_text("id").unwrap_or_else(|| format!("#{}", self.bookmark.events));
@@ -268,6 +276,10 @@ impl Reader<'_> {
         self.nodes.push(Node { id, parent, is_aside, messages: messages.unwrap_or_default() });
     }
 
+    fn is_torn(&self) -> bool {
+        self.transcript.database.as_ref().is_some_and(|db| db.check_unchanged().is_err())
+    }
+
     fn flush_if_full(&mut self) -> Result<()> {
         self.folder.report_to(&self.sink.intake);
         if self.bytes >= BATCH_BYTES { self.flush() } else { Ok(()) }
@@ -275,6 +287,11 @@ impl Reader<'_> {
 
     fn flush(&mut self) -> Result<()> {
         let mut messages = branch::live(std::mem::take(&mut self.nodes));
+        // Rows may have been missed, and the bookmark must not pass them.
+        if self.is_torn() {
+            self.bytes = 0;
+            return Ok(());
+        }
         if let Some(last) = messages.last() {
             self.ending = Ending { at: last.timestamp, run: row::run_by_transcript(&messages) };
         }
@@ -284,29 +301,4 @@ impl Reader<'_> {
             Piece { transcript, bookmark, messages, ..Piece::new(self.key.clone(), self.session.clone()) };
         self.sink.add(self.folder, piece, std::mem::take(&mut self.bytes))
     }
-}
-
-/// Returns the line's whole length. Of one that is over the limit, only enough to tell so is kept.
-fn next_line(lines: &mut impl BufRead, line: &mut Vec<u8>) -> Result<Option<u64>> {
-    line.clear();
-    let mut length = lines.by_ref().take(MAX_EVENT_BYTES + 1).read_until(b'\n', line).map_err(failed)?;
-    if length as u64 > MAX_EVENT_BYTES && !line.ends_with(b"\n") {
-        length += lines.skip_until(b'\n').map_err(failed)?;
-        line.push(b'\n');
-    }
-    Ok((length > 0).then_some(length as u64))
-}
-
-fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    StreamingDecoder::new(packed)
-        .map_err(not_zstd)?
-        .take(MAX_EVENT_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .map_err(not_zstd)?;
-    Ok(bytes)
-}
-
-fn not_zstd(error: impl std::fmt::Display) -> Error {
-    failed(format!("it cannot be decompressed ({error})"))
 }
