@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { Gateway } from "../support/gateway.mjs";
 import * as state from "../support/openclaw-state.mjs";
-import { gistsOf, importFrom, keyAt, scratch } from "./support.mjs";
+import { gistsOf, importFrom, keyAt, rowOf, scratch } from "./support.mjs";
 
 const { AGENT_DATABASE, SHARED_DATABASE, assistant, chain, eventRows, nodeRow, user, widgetRow, writeTables } = state;
 const MAIN = "agent:main:main";
@@ -130,6 +130,16 @@ test("boards arrive checked, unwrapped and untrusted, and a repeat respects what
   assert.match(await html("edited"), /<p>Mine<\/p>/);
   assert.equal(await gateway.widget(sessionKey, "removed"), undefined);
   assert.equal((await gateway.widget(sessionKey, "reaching")).grantState, "pending");
+});
+
+test("a board whose session has no entry arrives Guarded too", async (t) => {
+  const folder = scratch(t);
+  writeTables(join(folder, AGENT_DATABASE), {
+    board_tabs: [{ session_key: MAIN, tab_id: "main", title: "Main", position: 0, chat_dock: null }],
+    board_widgets: [widgetRow(MAIN, "alone", { html: "<p>Alone</p>" })],
+  });
+  assert.equal((await importFrom(gateway, folder, ["--name", "alone"])).widgets, 1);
+  assert.equal((await rowOf(gateway, keyAt("alone"))).permissionMode, "guarded");
 });
 
 test("schedules arrive once and switched off, and subagent runs with their answers", async (t) => {

@@ -11,7 +11,7 @@ use pegboard_protocol::{Result, require};
 use pegboard_runtime::Context;
 use serde::{Deserialize, Serialize};
 
-use super::{Intake, Way};
+use super::{Intake, OutsideSession, Piece, Way};
 use crate::Caller;
 use crate::board::Change;
 use crate::board::put::check_content;
@@ -55,7 +55,10 @@ impl Intake {
     /// Returns why each tab or widget that was left out was.
     pub async fn board(&self, caller: &Caller, board: OutsideBoard) -> Result<Vec<String>> {
         let OutsideBoard { key, tabs, widgets } = board;
-        if self.ops.store.board(&key).await?.is_none() && self.holds(Item::Session(&key))? {
+        if !self.holds(Item::Session(&key))? {
+            // An edit would make the session, in a mode that may be above Guarded.
+            self.clone().sessions(vec![Piece::new(key.clone(), OutsideSession::default())]).await?;
+        } else if self.ops.store.board(&key).await?.is_none() {
             // A person has deleted it here.
             return Ok(Vec::new());
         }
