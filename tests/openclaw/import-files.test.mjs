@@ -112,6 +112,29 @@ test("each fault is reported by file and line, and the rest comes in", async (t)
   assert.match((await gateway.cli(["import", "openclaw", secret])).stderr, /is not an OpenClaw state folder/);
 });
 
+test("our state is never put inside the folder, even by way of a link", async (t) => {
+  const [folder, link] = [scratch(t, { "openclaw.json": {} }), join(scratch(t), "link")];
+  symlinkSync(folder, link);
+  const { stderr } = await gateway.cli(["--state-dir", join(link, "ours"), "import", "openclaw", folder]);
+  assert.match(stderr, /nothing may be written/);
+  assert.deepEqual(readdirSync(folder), ["openclaw.json"]);
+});
+
+test("a card is shown for 24 hours after its work ended, with or without its session", async (t) => {
+  const run = (name, hours) => {
+    const endedAt = Date.now() - hours * 3_600_000;
+    return { childSessionKey: `subagent:${name}`, startedAt: endedAt - 1000, endedAt, outcome: { status: "ok" } };
+  };
+  const folder = scratch(t, { "subagents/runs.json": { runs: [run("fresh", 23.9), run("stale", 24.1)] } });
+  assert.equal((await importFrom(gateway, folder, ["--name", "day"])).subagentRuns, 2);
+  const shown = async () =>
+    (await gateway.call("agents.cards")).cards.filter(({ source }) => source === "day").map(({ key }) => key);
+  const keys = ["fresh", "stale"].map((name) => keyAt("day", `subagent:${name}`));
+  assert.deepEqual(await shown(), [keys[0]]);
+  for (const key of keys) await gateway.call("sessions.delete", { key });
+  assert.deepEqual(await shown(), [keys[0]]);
+});
+
 test("a BOM, CRLF and blank lines change nothing, and an abandoned branch stays out", async (t) => {
   const kept = chain([user("Ask")]);
   const events = [...kept, ...chain([assistant("Regretted")], kept[0].id), ...chain([assistant("Kept")], kept[0].id)];

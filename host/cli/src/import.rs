@@ -48,8 +48,9 @@ pub async fn run(
     let folder =
         std::path::absolute(folder.or_else(default_folder).context("give OpenClaw's state folder")?)?;
     ensure!(folder.is_dir(), "there is no folder {}; give OpenClaw's state folder", folder.display());
+    let ours = std::path::absolute(flags.state_dir()?)?.ancestors().find_map(|it| it.canonicalize().ok());
     ensure!(
-        !std::path::absolute(flags.state_dir()?)?.starts_with(&folder),
+        !ours.unwrap_or_default().starts_with(folder.canonicalize()?),
         "our state folder is inside {}, where nothing may be written; give another --state-dir",
         folder.display()
     );
