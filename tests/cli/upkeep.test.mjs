@@ -85,11 +85,12 @@ test("the doctor names what is wrong, mends modes, and deletes nothing", async (
 test("a backup taken during writes restores all that was acknowledged, and keeps what it replaces", async (t) => {
   const gateway = await start(t, { config: 'default_permission_mode = "read-only"' });
   const file = join(scratch(t), "my backup.tar.gz");
-  const note = join("workspaces/main", "é".repeat(80), "note.txt");
+  const note = join("workspaces/main", "é".repeat(80), ".draft-note.txt");
   fs.mkdirSync(join(gateway.stateDir, note, ".."), { recursive: true });
   fs.writeFileSync(join(gateway.stateDir, note), "kept");
   const { token } = await gateway.call("tokens.create", { name: "kept", scopes: ["operator.read"] });
   await put(gateway, "main", "before");
+  await put(gateway, "main", "busy");
   let saved;
   gateway.cli(["backup", file]).then((outcome) => (saved = outcome));
   while (!saved) await put(gateway, "main", "busy", html(`<p>${Math.random()}`));
@@ -118,6 +119,21 @@ test("a backup taken during writes restores all that was acknowledged, and keeps
   await earlier.serve();
   assert(await earlier.widget("main", "after"));
   await earlier.halt();
+});
+
+test("a restore that cannot move something puts everything back", async (t) => {
+  const gateway = await start(t);
+  const file = join(scratch(t), "backup.tar.gz");
+  await gateway.cli(["backup", file]);
+  await put(gateway, "main", "after");
+  await gateway.halt("SIGKILL");
+  // A name that is not UTF-8 stands in for a mount point, which a test cannot make.
+  fs.writeFileSync(Buffer.concat([Buffer.from(`${gateway.stateDir}/`), Buffer.of(0xff)]), "");
+  const before = fs.readdirSync(gateway.stateDir);
+  assert.match((await gateway.cli(["restore", file])).stderr, /nothing was changed: cannot move/);
+  assert.deepEqual(fs.readdirSync(gateway.stateDir), before);
+  await gateway.serve();
+  assert(await gateway.widget("main", "after"));
 });
 
 test("bash completes a command", async () => {

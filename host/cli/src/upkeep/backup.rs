@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
@@ -16,7 +16,8 @@ use crate::state::{self, DATABASE};
 /// Starts the name of the folder that holds what a restore replaced.
 const ASIDE: &str = "before-restore-";
 /// Starts the name of a backup's or a restore's work in progress.
-const DRAFT: &str = ".draft-";
+const DRAFT: &str = ".pegboard-draft-";
+const MAX_READS: usize = 3;
 
 type Packing<'f> = Builder<GzEncoder<BufWriter<&'f File>>>;
 
@@ -54,7 +55,7 @@ fn is_left_in_place(name: &str) -> bool {
     state::PASSING.contains(&name) || name == "browser" || name.starts_with(ASIDE) || name.starts_with(DRAFT)
 }
 
-/// Agents may be changing their workspaces meanwhile, so a file can go, grow or shrink as it is read.
+/// Agents may be changing their workspaces meanwhile, so what was listed can be gone.
 fn add(packing: &mut Packing, folder: &Path, name: &Path) -> Result<()> {
     let path = folder.join(name);
     let mut add_itself = || {
@@ -62,13 +63,7 @@ fn add(packing: &mut Packing, folder: &Path, name: &Path) -> Result<()> {
         if metadata.is_file()
             && !name.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT))
         {
-            let mut header = Header::new_gnu();
-            header.set_metadata(&metadata);
-            packing.append_data(
-                &mut header,
-                name,
-                File::open(&path)?.chain(io::repeat(0)).take(metadata.len()),
-            )?;
+            add_file(packing, &path, name)?;
         } else if metadata.is_dir() || metadata.is_symlink() {
             packing.append_path_with_name(&path, name)?;
         }
@@ -86,6 +81,23 @@ fn add(packing: &mut Packing, folder: &Path, name: &Path) -> Result<()> {
     inside.into_iter().try_for_each(|child| add(packing, folder, &name.join(child)))
 }
 
+/// A file that changes as it is read is added again, and a restore keeps the last.
+fn add_file(packing: &mut Packing, path: &Path, name: &Path) -> io::Result<()> {
+    for _ in 0..MAX_READS {
+        let file = File::open(path)?;
+        let (before, mut header) = (file.metadata()?, Header::new_gnu());
+        header.set_metadata(&before);
+        // The header has promised this many bytes.
+        packing.append_data(&mut header, name, (&file).chain(io::repeat(0)).take(before.len()))?;
+        let after = file.metadata()?;
+        if (after.len(), after.modified()?) == (before.len(), before.modified()?) {
+            return Ok(());
+        }
+    }
+    eprintln!("{} kept changing as it was read, so its copy may not be whole.", path.display());
+    Ok(())
+}
+
 pub fn restore(folder: PathBuf, file: &Path) -> Result<()> {
     ensure!(!state::is_served(&folder), "a gateway is serving {}; stop it first", folder.display());
     let claim = state::Folder::claim(folder)?;
@@ -93,18 +105,34 @@ pub fn restore(folder: PathBuf, file: &Path) -> Result<()> {
     let unpacked = tempfile::Builder::new().prefix(DRAFT).tempdir_in(folder)?;
     unpack(file, unpacked.path()).with_context(|| format!("nothing was changed: {}", file.display()))?;
 
-    let replaced: Vec<_> = names_in(folder)?.into_iter().filter(|name| !is_left_in_place(name)).collect();
-    if !replaced.is_empty() {
-        let aside = tempfile::Builder::new().prefix(&format!("{ASIDE}{}-", now())).tempdir_in(folder)?.keep();
-        replaced.iter().try_for_each(|name| fs::rename(folder.join(name), aside.join(name)))?;
+    let aside = tempfile::Builder::new().prefix(&format!("{ASIDE}{}-", now())).tempdir_in(folder)?.keep();
+    let out = names_in(folder)?.into_iter().filter(|name| !is_left_in_place(name));
+    let back = names_in(unpacked.path())?.into_iter().filter(|name| is_backed_up(name) || name == DATABASE);
+    let moves: Vec<_> = (out.map(|name| (folder.join(&name), aside.join(&name))))
+        .chain(back.map(|name| (unpacked.path().join(&name), folder.join(&name))))
+        .collect();
+    let moved = move_all_or_none(&moves);
+    // Only an empty folder can be removed.
+    if fs::remove_dir(&aside).is_err() {
         println!("What was there is kept in {}.", aside.display());
     }
-    for name in names_in(unpacked.path())?.into_iter().filter(|name| is_backed_up(name) || name == DATABASE) {
-        fs::rename(unpacked.path().join(&name), folder.join(&name))?;
-    }
+    moved?;
     #[cfg(unix)]
     rustix::fs::sync();
     println!("Restored {}. Start the gateway with `pegboard`.", folder.display());
+    Ok(())
+}
+
+/// Half a restore could part the database from its -wal file. A mount point, for one, cannot be moved.
+fn move_all_or_none(moves: &[(PathBuf, PathBuf)]) -> Result<()> {
+    for (done, (from, to)) in moves.iter().enumerate() {
+        if let Err(cause) = fs::rename(from, to) {
+            let problem = format!("cannot move {} ({cause})", from.display());
+            let undone = moves[..done].iter().rev().try_for_each(|(from, to)| fs::rename(to, from));
+            undone.with_context(|| format!("{problem}, nor put back what was moved before it"))?;
+            bail!("nothing was changed: {problem}. Move it away, or restore into another --state-dir");
+        }
+    }
     Ok(())
 }
 
