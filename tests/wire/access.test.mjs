@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { request } from "node:http";
 import { after, before, test } from "node:test";
 import { put } from "../support/content.mjs";
+import { Device } from "../support/device.mjs";
 import { Gateway } from "../support/gateway.mjs";
 import { NEEDS } from "./needs.mjs";
 
@@ -209,6 +210,17 @@ test("a sign-in code works once, and signing out revokes the page's token", asyn
   page.call("auth.signOut").catch(() => {});
   assert.equal(await page.closed, 4001);
   await assert.rejects(gateway.connect({ token: first.token }), /revoked/);
+});
+
+test("a browser ends with the device whose link it used", async () => {
+  const [device, scopes] = [new Device(gateway), ["operator.admin"]];
+  const { deviceToken } = (await device.connect({ scopes })).hello.auth;
+  const { code } = await (await device.connect({ scopes, token: deviceToken })).call("auth.link.create");
+  const signedIn = await gateway.fetch("/auth/sign-in", { method: "POST", body: JSON.stringify({ code }) });
+  const { token } = await signedIn.json();
+  await gateway.connect({ token });
+  await gateway.call("device.pair.remove", { deviceId: device.id });
+  await assert.rejects(gateway.connect({ token }), /revoked/);
 });
 
 test("only an administrator chooses Full access, or deletes a session that is not archived", async () => {

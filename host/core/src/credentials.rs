@@ -61,6 +61,16 @@ pub fn remove(tx: &Tx, name: &str) -> Stored<bool> {
     Ok(tx.execute("DELETE FROM tokens WHERE name = ?", [name])? > 0)
 }
 
+pub fn exists(db: &Connection, id: u32) -> Stored<bool> {
+    Ok(db.prepare("SELECT 1 FROM tokens WHERE id = ?")?.exists([id])?)
+}
+
+/// Removes the tokens of the browsers that signed in as this person, and returns their names.
+pub fn remove_browsers(tx: &Tx, person: &str) -> Stored<Vec<String>> {
+    let mut delete = tx.prepare("DELETE FROM tokens WHERE details ->> 'person' = ? RETURNING name")?;
+    Ok(delete.query_map([person], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
 /// Records that a browser has signed in, and says whether it is the first ever.
 pub fn note_sign_in(tx: &Tx) -> Stored<bool> {
     Ok(tx.execute("INSERT OR IGNORE INTO milestones VALUES ('signed-in')", [])? > 0)

@@ -179,12 +179,13 @@ impl Ops {
         Ok(())
     }
 
-    /// Ends the token's connections and tickets with it. Returns whether there was such a token.
+    /// Ends the token's connections, tickets and browsers with it. Returns whether there was such a token.
     pub(crate) fn withdraw(self: &Arc<Self>, tx: &mut Tx, name: &str) -> Stored<bool> {
         let existed = credentials::remove(tx, name)?;
         if existed {
-            let (ops, name) = (self.clone(), name.to_owned());
-            tx.after_commit(move || ops.keyring.release(&name));
+            let (ops, mut names) = (self.clone(), credentials::remove_browsers(tx, name)?);
+            names.push(name.into());
+            tx.after_commit(move || names.iter().for_each(|name| ops.keyring.release(name)));
         }
         Ok(existed)
     }

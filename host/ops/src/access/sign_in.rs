@@ -118,8 +118,11 @@ impl Ops {
         let by = Actor { person: holder.person().into(), through: Some(name.clone()) };
         let token = Token { person: Some(holder.person().into()), ..token(name, TokenKind::Browser, scopes) };
         self.write(move |ops, tx| {
-            // Checked again here, in turn with a revocation that ends the maker's browsers.
-            maker.require(None).and(holder.require(None))?;
+            // The keyring does not know yet of a revocation that is part of the same commit.
+            let stands = holder.credential.is_operators_own() || credentials::exists(tx, holder.credential.id)?;
+            if !stands {
+                return Err(Error::forbidden("this link's token has been revoked").into());
+            }
             let browsers = || ops.keyring.all().iter().filter(|held| held.token.person == token.person).count();
             require!(
                 holder.has(Scope::Admin) || browsers() < MAX_BROWSERS,

@@ -58,9 +58,6 @@ pub async fn revoke(ops: &Arc<Ops>, caller: &Caller, RevokeToken { name }: Revok
             "name: there is no token {}; tokens.list shows them",
             quoted(&name)
         );
-        for browser in ops.keyring.all().iter().filter(|held| held.token.person.as_ref() == Some(&name)) {
-            ops.withdraw(tx, &browser.token.name)?;
-        }
         entry.save(tx)?;
         Ok(json!({ "ok": true, "name": name }))
     })
