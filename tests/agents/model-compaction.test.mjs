@@ -35,7 +35,7 @@ for (const api of EACH_API) {
     assert.ok(names.every((name) => lines.includes(`user: ${page(name)}`)));
     assert.deepEqual(
       lines.filter((line) => line.includes("NOTES")),
-      ["compaction: NOTES"],
+      model.requests.filter(isSummary).map(() => "compaction: NOTES"),
     );
     assert.equal((await stage.spent(chat)).calls, model.requests.length);
   });

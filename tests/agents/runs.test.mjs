@@ -32,7 +32,13 @@ test("each client hears a run in the way that it asked to", async () => {
   await sender.call("sessions.messages.subscribe", { key: chat.key });
   model.script({ thinking: "Hm.", tools: [READ_BOARD] }, "It is empty.");
   assert.equal((await chat.ask("Look")).status, "ok");
-  await Promise.all([sender, watcher, scoped].map((client) => client.call("health")));
+  // A reply may overtake events, so only a later event shows that the earlier ones have all come.
+  await gateway.call("board.widget.put", {
+    sessionKey: chat.key,
+    name: "last",
+    content: { kind: "html", html: "<p>" },
+  });
+  await Promise.all([sender, watcher, scoped].map((client) => client.event("board.changed")));
 
   const heard = (client, name, pick) =>
     client.events.filter(({ event }) => event === name).map(({ payload }) => pick(payload));

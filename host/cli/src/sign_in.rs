@@ -7,7 +7,6 @@ use anyhow::{Context, Result, ensure};
 use pegboard_core::session::SessionKey;
 use pegboard_ops::{is_loopback, link_base};
 use pegboard_protocol::access::{CreateLink, SignInCode};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use qrcode::QrCode;
 use qrcode::render::unicode::Dense1x2;
 use reqwest::Url;
@@ -16,8 +15,6 @@ use serde_json::{Value, json};
 use crate::client::Client;
 use crate::settings::Settings;
 use crate::state;
-
-const PATH_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -94,7 +91,6 @@ pub fn open(link: &str, state_dir: &Path) -> Result<()> {
 
 /// The code is in the fragment, which browsers send to nobody and proxies never log.
 pub fn link(base: &str, session: Option<&SessionKey>, SignInCode { code, .. }: &SignInCode) -> String {
-    let path =
-        session.map_or(String::new(), |key| format!("s/{}", utf8_percent_encode(key.as_str(), PATH_SEGMENT)));
+    let path = session.map_or(String::new(), |key| format!("s/{}", key.path_segment()));
     format!("{}/{path}#code={code}", base.trim_end_matches('/'))
 }

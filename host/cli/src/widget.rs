@@ -149,7 +149,7 @@ async fn list(common: &Common, settings: &Settings) -> Result<()> {
 fn row(widget: Widget) -> [String; 6] {
     let state = match widget.view {
         Some(View::Unavailable { .. }) => "unavailable".into(),
-        Some(View::Site { accepted: false, .. }) => "pending".into(),
+        Some(View::Site { accepted: false, .. } | View::Stream { awaits: Some(_), .. }) => "pending".into(),
         _ => json!(widget.grant_state).as_str().unwrap_or_default().replace("none", "ready"),
     };
     let kind = widget.registered_content_kind.or(widget.plugin_kind).unwrap_or("html".into());

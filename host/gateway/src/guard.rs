@@ -45,7 +45,8 @@ pub fn own_hosts(headers: &HeaderMap) -> impl Iterator<Item = &str> {
 }
 
 pub fn is_forwarded(headers: &HeaderMap) -> bool {
-    ["forwarded", "x-forwarded-for", "x-real-ip"].iter().any(|name| headers.contains_key(*name))
+    let names = ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
+    names.iter().any(|name| headers.contains_key(*name))
 }
 
 impl Gateway {

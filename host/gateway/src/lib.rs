@@ -21,8 +21,8 @@ use std::time::Duration;
 
 pub use app::WebFiles;
 pub use listener::tls::{CHAIN_FILE, KEY_FILE, Tls};
-pub use proxy::Proxy;
 use pegboard_ops::Ops;
+pub use proxy::Proxy;
 use tokio::net::TcpListener;
 use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;

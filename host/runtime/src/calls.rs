@@ -158,7 +158,12 @@ impl Runtime {
         method.call(params, context).await
     }
 
-    pub async fn handle_route(&self, route: &Export, request: &Value, context: &Context) -> Result<RouteReply> {
+    pub async fn handle_route(
+        &self,
+        route: &Export,
+        request: &Value,
+        context: &Context,
+    ) -> Result<RouteReply> {
         route.running.call(route.request(request.to_string(), context.to_json()), read_reply).await
     }
 

@@ -91,7 +91,9 @@ pub struct Runtime {
 
 impl Runtime {
     /// Reads two small tables. The engine, the compiler and the packages wait for the first call.
-    pub fn open(Options { store, state_dir, cache_dir, bundled, limits, browsers, mcp }: Options) -> Result<Arc<Self>> {
+    pub fn open(
+        Options { store, state_dir, cache_dir, bundled, limits, browsers, mcp }: Options,
+    ) -> Result<Arc<Self>> {
         let (mut choices, installs) =
             store.read_now(|db| Ok((stored::choices(db)?, stored::installs(db)?)))?;
         let limits = Arc::new(limits);

@@ -119,7 +119,9 @@ impl Call {
     pub fn images(&self) -> impl Iterator<Item = Block> + use<> {
         let images = self.told.content.iter().filter_map(|content| match content {
             ToolCallContent::Content(part) => match &part.content {
-                ContentBlock::Image(it) => Some(json!({ "type": "image", "mimeType": it.mime_type, "data": it.data })),
+                ContentBlock::Image(it) => {
+                    Some(json!({ "type": "image", "mimeType": it.mime_type, "data": it.data }))
+                }
                 _ => None,
             },
             _ => None,

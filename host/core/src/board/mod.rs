@@ -3,9 +3,9 @@
 mod allowances;
 pub(crate) mod cache;
 mod content;
-mod embed;
 mod copies;
 mod differences;
+mod embed;
 pub mod faults;
 pub mod grants;
 mod history;
@@ -34,13 +34,13 @@ pub use embed::Embed;
 pub use layout::describe;
 pub use origins::{forget_accepted, has_accepted};
 
+pub use past::Past;
 use pegboard_protocol::board::{ChatDock, HeightMode, Presentation};
 pub use put::{Put, PutOutcome, dimensions};
-pub use past::Past;
-pub use refusals::by_a_person;
-pub use undo::Step;
 pub use records::{Edit, document};
+pub use refusals::by_a_person;
 use serde::{Deserialize, Serialize};
+pub use undo::Step;
 
 use crate::session::SessionKey;
 

@@ -1,6 +1,7 @@
 use std::fmt;
 
 use pegboard_protocol::{Result, require};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::text::{check_length, quoted};
 
@@ -37,6 +38,11 @@ impl SessionKey {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    pub fn path_segment(&self) -> impl fmt::Display {
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+        utf8_percent_encode(&self.0, ESCAPED)
     }
 
     pub fn agent(&self) -> &str {

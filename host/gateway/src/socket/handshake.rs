@@ -27,7 +27,8 @@ pub struct Peer {
 
 pub async fn run(gateway: &Gateway, socket: &mut Socket, peer: Peer) -> Result<Admission, Goodbye> {
     let nonce = uuid::Uuid::new_v4().to_string();
-    let challenge = Event::new("connect.challenge", &json!({ "nonce": nonce, "ts": now_ms(), "product": "pegboard" }));
+    let challenge =
+        Event::new("connect.challenge", &json!({ "nonce": nonce, "ts": now_ms(), "product": "pegboard" }));
     socket.send(challenge.unnumbered().into()).await.map_err(|_| Goodbye::HUNG_UP)?;
     let text = tokio::time::timeout(PATIENCE, first_text(socket))
         .await
@@ -37,8 +38,10 @@ pub async fn run(gateway: &Gateway, socket: &mut Socket, peer: Peer) -> Result<A
 
     let address = peer.address.clone();
     let admission = admit(gateway, &request, &nonce, peer).await;
-    let outcome =
-        admission.as_ref().map(|admission| to_json(&hello(gateway, admission, address))).map_err(Error::clone);
+    let outcome = admission
+        .as_ref()
+        .map(|admission| to_json(&hello(gateway, admission, address)))
+        .map_err(Error::clone);
     socket.send(frame::reply(&request.id, &outcome).into()).await.map_err(|_| Goodbye::HUNG_UP)?;
     admission.map_err(|error| match error.detail_code() {
         Some("PROTOCOL_MISMATCH") => Goodbye(1002, "protocol mismatch"),

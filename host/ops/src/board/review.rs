@@ -23,7 +23,8 @@ pub async fn if_needed(
     new: &Prepared,
 ) -> Result<Option<Result<(), String>>> {
     let undecided = |old| {
-        grants::assess(new, old, PermissionMode::Workspace).filter(|grant| grant.state == GrantState::Rejected)
+        grants::assess(new, old, PermissionMode::Workspace)
+            .filter(|grant| grant.state == GrantState::Rejected)
     };
     if undecided(None).is_none()
         || ops.session(key)?.is_none_or(|row| row.permission_mode != PermissionMode::Workspace)

@@ -3,19 +3,15 @@
 use pegboard_core::board::{self, Board, Owner};
 use pegboard_protocol::board::{ContentKind, ContentOwner, Declared, Snapshot, Tab, View, Widget};
 use pegboard_runtime::{Kind, Registry};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{offers, tickets};
 use crate::{Caller, Ops};
-
-const PATH_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 impl Ops {
     /// With a viewer, each widget that may run gets a ticket that lasts as long as that viewer's credential.
     pub(crate) fn snapshot(&self, board: &Board, viewer: Option<&Caller>) -> Snapshot {
         let registry = self.registry();
-        let folder =
-            format!("/__openclaw__/board/{}/", utf8_percent_encode(board.session_key.as_str(), PATH_SEGMENT));
+        let folder = format!("/__openclaw__/board/{}/", board.session_key.path_segment());
         let issuer = viewer.map(|viewer| self.tickets.issuer(board.id, viewer));
         let mut widgets = Vec::with_capacity(board.layout.widgets.len());
         for tab in &board.layout.tabs {

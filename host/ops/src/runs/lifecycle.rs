@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use pegboard_core::chat::runs::{self, Standing, Request, Run};
+use pegboard_core::chat::runs::{self, Request, Run, Standing};
 use pegboard_core::chat::transcript;
 use pegboard_core::session::{self, Activity, Record, SessionKey};
 use pegboard_core::{Stored, Tx, notices, now_ms};

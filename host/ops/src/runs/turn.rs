@@ -60,7 +60,11 @@ impl Turn {
     pub async fn conversation(&self) -> Result<Vec<Message>> {
         let session = self.state.session;
         let messages = self.call.ops.store.read(move |db| transcript::conversation(db, session)).await?;
-        Ok(if self.call.key.source().is_some() { crate::sources::with_calls_paired(messages) } else { messages })
+        Ok(if self.call.key.source().is_some() {
+            crate::sources::with_calls_paired(messages)
+        } else {
+            messages
+        })
     }
 
     /// Moves the messages that were sent to steer this run into the transcript, and returns them.

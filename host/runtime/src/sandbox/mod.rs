@@ -15,8 +15,8 @@ use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 pub(crate) use self::door::Finished;
 pub(crate) use self::entry::{Entry, Request};
-use self::threads::Ticker;
 pub(crate) use self::overtime::Overtime;
+use self::threads::Ticker;
 use crate::capabilities::{self, Guest};
 use crate::fault::Fault;
 use crate::limits::{KIB, MIB};
