@@ -73,6 +73,6 @@ mod pilot {
 
     #[event(tab_closed)]
     fn lost(tab: &str, reason: &str) {
-        pegboard_sdk::log::info(&format!("{tab} {reason}"));
+        pegboard_sdk::log::info(format!("{tab} {reason}"));
     }
 }
