@@ -118,7 +118,9 @@ test("a scoped URL opens only documents, for an approved node, while its connect
 
 test("a scoped URL has the address that the node called", async (t) => {
   const headers = { "x-forwarded-host": "board.example", "x-forwarded-proto": "https", "x-forwarded-prefix": "/team" };
-  const node = await Node.approved(t, gateway, { socket: { headers } });
+  // Through a proxy it would wait to be paired.
+  const node = await Node.approved(t, gateway);
+  await node.connect({ socket: { headers } });
   assert.match(await node.surface(), /^https:\/\/board.example\/team\/__openclaw__\/cap\/[^/]+$/);
 });
 
