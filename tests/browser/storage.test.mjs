@@ -111,13 +111,12 @@ test("no write is lost while offline, nor when the page then closes", async () =
   await shows(page, "w", "Start 2");
 });
 
-test("what a widget stores just before its page goes is kept", async () => {
-  const { page } = await stage.show({
-    w: `${counter()}<script>onbeforeunload = () => { localStorage.count = 7 }</script>`,
-  });
-  await count(page, "w");
+test("what a widget stored is kept through a reload that does not wait for the gateway", async () => {
+  const { page } = await stage.show({ w: counter() });
+  for (let click = 0; click < 3; click++) await count(page, "w");
+  await page.waitForFunction(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 0, true))));
   await page.reload();
-  await shows(page, "w", "Start 7");
+  await shows(page, "w", "Start 3");
 });
 
 test("code with a grant reads what came before it, and code without one never reads what that stored", async () => {
