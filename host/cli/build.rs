@@ -13,6 +13,8 @@ fn main() {
     if var("TARGET").as_deref() == Ok("x86_64-unknown-linux-gnu")
         && var("PROFILE").as_deref() == Ok("release")
     {
+        // Generic code often compiles to the same bytes for many types, and Rust promises no function its own address.
+        println!("cargo::rustc-link-arg-bins=-Wl,--icf=all");
         gather_startup_code();
     }
 }
