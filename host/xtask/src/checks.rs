@@ -3,14 +3,16 @@
 use anyhow::Result;
 
 use crate::shell::{Run, at, cargo, files, folders_with, root};
-use crate::{bundle, install};
+use crate::{bundle, dist, install};
 
-/// Its own workspace, which only `--full` compiles.
 const PANEL: &str = "host/panel";
+/// Workspaces of their own, which only `--full` compiles.
+const APART: [&str; 2] = [PANEL, "host/fuzz"];
 
 pub fn all() -> Result<()> {
     side_by_side(bundle::build_tools, || install::everything().and_then(|()| guests()))?;
     bundle::refresh(&[])?;
+    dist::check_size()?;
     side_by_side(host, scripts)?;
     black_box(".test.mjs")
 }
@@ -25,14 +27,30 @@ fn side_by_side(one: impl FnOnce() -> Result<()> + Send, other: impl FnOnce() ->
 
 fn host() -> Result<()> {
     at("", "cargo fmt --all --check").run()?;
-    at(PANEL, "cargo fmt --check").run()?;
-    cargo("clippy").args(["--all-targets", "--", "-D", "warnings"]).run()?;
-    cargo("test").arg("--lib").run()
+    APART.iter().try_for_each(|workspace| at(workspace, "cargo fmt --check").run())?;
+    lint_and_test_units()
+}
+
+/// Clippy compiles the unit tests, unoptimised, against the dependencies that are already built.
+/// `cargo clippy` would go through every dependency again, and `cargo test` optimise our crates again.
+fn lint_and_test_units() -> Result<()> {
+    let mut test = cargo("test");
+    test.args(["--all-targets", "--quiet"]);
+    test.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "-Dwarnings");
+    for member in at("", "cargo tree --workspace --depth 0").read()?.lines() {
+        if let Some((name, _)) = member.split_once(' ') {
+            for setting in ["opt-level=0", "codegen-units=16"] {
+                test.arg("--config").arg(format!("profile.release.package.{name}.{setting}"));
+            }
+        }
+    }
+    test.run()
 }
 
 /// The SDK, the bundled plugins and the tests' own guests, each workspace built natively.
 fn guests() -> Result<()> {
-    for workspace in folders_with("*/**/Cargo.lock")?.into_iter().filter(|folder| folder != PANEL) {
+    for workspace in folders_with("*/**/Cargo.lock")?.into_iter().filter(|folder| !APART.contains(&&**folder))
+    {
         for line in [
             "cargo fmt --check",
             "cargo clippy --workspace --all-targets --all-features -- -D warnings",

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::shell::{Run, at, folders_with, root};
 
-const WASM: &str = "wasm32-unknown-unknown";
+pub const WASM: &str = "wasm32-unknown-unknown";
 const FALLBACK_RUST: &str = "1.96.0";
 const PYTHON_TOOLS: &str = "tests/requirements.txt";
 
@@ -68,11 +68,9 @@ pub fn firefox() -> Result<()> {
     browser("firefox-esr", &["firefox-esr", "firefox"])
 }
 
-/// The slow tests' reverse proxy, and `ip` for their network namespace.
-pub fn network_tools() -> Result<()> {
-    let is_there =
-        |name| ["/usr/sbin", "/usr/bin"].iter().any(|folder| Path::new(folder).join(name).exists());
-    if is_there("nginx") && is_there("ip") { Ok(()) } else { debian_packages("nginx iproute2") }
+/// What the slow tests use to make proxies, namespaces, full disks and wrong clocks.
+pub fn system_tools() -> Result<()> {
+    missing_packages("nginx iproute2 util-linux mount strace libfaketime")
 }
 
 /// Installs Debian's package unless one of the programs is there.
@@ -87,7 +85,10 @@ fn browser(package: &str, programs: &[&str]) -> Result<()> {
 
 /// What the panel is built with, and the virtual screen that its tests use.
 pub fn desktop() -> Result<()> {
-    let packages = "libwebkit2gtk-4.1-dev libgtk-3-dev libdbus-1-dev xvfb xdotool x11-apps x11-utils";
+    missing_packages("libwebkit2gtk-4.1-dev libgtk-3-dev libdbus-1-dev xvfb xdotool x11-apps x11-utils")
+}
+
+fn missing_packages(packages: &str) -> Result<()> {
     if at("", &format!("dpkg --status {packages}")).succeeds() { Ok(()) } else { debian_packages(packages) }
 }
 

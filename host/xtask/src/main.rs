@@ -1,8 +1,10 @@
-//! The project's own commands: `cargo xtask test`, `bundle`, `bench` and `order`.
+//! The project's own commands: `cargo xtask test` and the like.
 
 mod bundle;
 mod checks;
+mod dist;
 mod install;
+mod notices;
 mod order;
 mod shell;
 
@@ -14,7 +16,8 @@ const USAGE: &str = "usage: cargo xtask COMMAND
 
   test [--full]     install what is missing, bundle, lint and test; --full adds the slow checks
   bundle [PART...]  rebuild the stale parts of the embedded web app and plugins, then the binary
-  bench             bundle, then run the benchmarks in tests/bench
+  bench [NAME...]   bundle, then run the benchmarks in tests/bench
+  dist              bundle, then pack the binary and its manual for this platform, and print the archive's path
   order             list the functions that run at start-up, for the linker; needs valgrind";
 
 fn main() -> Result<()> {
@@ -23,21 +26,29 @@ fn main() -> Result<()> {
         ["test"] => checks::all(),
         ["test", "--full"] => {
             install::firefox()?;
-            install::network_tools()?;
+            install::system_tools()?;
             checks::all()?;
             checks::panel()?;
-            checks::black_box(".full.mjs").and_then(|()| bench())
+            checks::black_box(".full.mjs").and_then(|()| bench(&[]))
         }
         ["bundle", ref parts @ ..] => bundle::refresh(parts),
-        ["bench"] => install::everything().and_then(|()| bundle::refresh(&[])).and_then(|()| bench()),
+        ["bench", ref names @ ..] => {
+            install::everything()?;
+            bundle::refresh(&[])?;
+            bench(names)
+        }
+        ["dist"] => dist::pack(),
         ["order"] => order::record(),
         _ => bail!("{USAGE}"),
     }
 }
 
 /// Each exits with an error when it misses a goal, which must not hide the others' figures.
-fn bench() -> Result<()> {
-    let benchmarks = shell::files(&["tests/bench/*.bench.mjs"])?;
+fn bench(names: &[&str]) -> Result<()> {
+    let benchmarks = match names {
+        [] => shell::files(&["tests/bench/*.bench.mjs"])?,
+        _ => names.iter().map(|name| format!("tests/bench/{name}.bench.mjs")).collect(),
+    };
     let outcomes: Vec<_> = benchmarks.iter().map(|file| at("", "node").arg(file).run()).collect();
     outcomes.into_iter().collect()
 }

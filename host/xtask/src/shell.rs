@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
@@ -59,7 +60,12 @@ pub trait Run {
 impl Run for Command {
     fn run(&mut self) -> Result<()> {
         eprintln!("$ {:.160}", describe(self));
-        self.stdout(Stdio::inherit()).read().map(drop)
+        let start = Instant::now();
+        self.stdout(Stdio::inherit()).read()?;
+        if let seconds @ 10.. = start.elapsed().as_secs() {
+            eprintln!("{seconds} s for {:.60}", describe(self));
+        }
+        Ok(())
     }
 
     fn read(&mut self) -> Result<String> {
