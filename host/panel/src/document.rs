@@ -7,7 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 use percent_encoding::percent_decode_str;
-use ureq::tls::{RootCerts, TlsConfig};
+use reqwest::blocking::Client;
+use reqwest::redirect::Policy;
 use url::Url;
 
 use crate::folder::Folder;
@@ -37,7 +38,7 @@ pub struct Document {
 }
 
 enum Source {
-    Hosted { client: ureq::Agent, gateway: Address, capability: String, folder: String },
+    Hosted { client: Client, gateway: Address, capability: String, folder: String },
     Local(Dir),
 }
 
@@ -98,14 +99,8 @@ impl Source {
     /// Only the scoped URL's end is used: behind a proxy or a tunnel, the gateway may not know its own address.
     fn hosted(gateway: &Address, surface: &str, page: &str) -> Result<Self> {
         let (_, token) = surface.rsplit_once(CAPABILITY).context("the gateway's scoped URL has no token")?;
-        let config = ureq::Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .proxy(None)
-            .max_redirects(0)
-            .http_status_as_error(false)
-            .timeout_global(Some(PATIENCE));
         Ok(Self::Hosted {
-            client: config.build().into(),
+            client: Client::builder().no_proxy().redirect(Policy::none()).build()?,
             gateway: gateway.clone(),
             capability: format!("{CAPABILITY}{}", token.trim_end_matches('/')),
             folder: page.trim_end_matches(|it| it != '/').into(),
@@ -139,13 +134,14 @@ fn read_local(root: &Dir, path: &str) -> Result<File> {
     Ok(File { content_type: format!("{kind}{charset}"), bytes: read_bounded(root.open(&path)?)? })
 }
 
-fn fetch(client: &ureq::Agent, url: &str) -> Result<File> {
-    let response = client.get(url).call()?;
+fn fetch(client: &Client, url: &str) -> Result<File> {
+    // The URL holds a secret, and an error is shown.
+    let response = client.get(url).timeout(PATIENCE).send().map_err(reqwest::Error::without_url)?;
     ensure!(response.status().is_success(), "the gateway answered {}", response.status());
     let content_type = response.headers().get("content-type").and_then(|value| value.to_str().ok());
     Ok(File {
         content_type: content_type.unwrap_or("application/octet-stream").into(),
-        bytes: read_bounded(response.into_body().into_reader())?,
+        bytes: read_bounded(response)?,
     })
 }
 

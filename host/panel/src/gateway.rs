@@ -89,7 +89,9 @@ impl Whereabouts {
 
     /// The token in this machine's state folder never goes to an address that was given.
     pub fn shared_token(&self) -> Option<String> {
-        let tidy = |token: String| Some(token.trim().to_owned()).filter(|token| !token.is_empty());
+        let tidy = |token: String| {
+            Some(token.trim_start_matches('\u{feff}').trim().to_owned()).filter(|token| !token.is_empty())
+        };
         std::env::var("PEGBOARD_TOKEN").ok().and_then(tidy).or_else(|| match self {
             Self::At(_) => None,
             Self::Here { state_dir, .. } => fs::read_to_string(state_dir.join("token")).ok().and_then(tidy),
