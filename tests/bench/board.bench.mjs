@@ -7,6 +7,7 @@ import { Gateway } from "../support/gateway.mjs";
 import { Model } from "../support/model.mjs";
 import { Peer } from "./peer.mjs";
 import { openTab } from "./tab.mjs";
+import { median, using } from "./timing.mjs";
 
 const WIDGETS = 12;
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
@@ -32,8 +33,6 @@ const COLLECTOR = `if (top === window) {
     return Math.max(...marks.map((mark) => times.get(mark)));
   };
 }`;
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 async function measure(tab, gateway, signIn, path) {
   const put = (index, mark) =>
@@ -77,11 +76,6 @@ async function measure(tab, gateway, signIn, path) {
   }
   await tab.send("Page.navigate", { url: "about:blank" });
   return Object.fromEntries(Object.entries(times).map(([name, values]) => [name, median(values)]));
-}
-
-async function using(starting, use) {
-  const resource = await starting;
-  return use(resource).finally(() => resource.stop());
 }
 
 const tab = await openTab(1920, 1400);

@@ -2,37 +2,19 @@
 // PEGBOARD_PEER, a shell command that serves OpenClaw (see peer.mjs), adds its figures beside ours.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gate } from "../support/conversation.mjs";
 import { Gateway } from "../support/gateway.mjs";
 import { Model } from "../support/model.mjs";
 import { Peer } from "./peer.mjs";
+import { cpuMs } from "./processes.mjs";
 
 const TURNS_A_SESSION = 5;
 const STREAMS = 200;
 const GOAL = { times: 20, mib: 150 };
 const REPLY = "The quick brown fox jumps over the lazy dog. ".repeat(10).trim();
-const MS_A_TICK = 10;
-
-/** Of a process and all below it, living or waited for. */
-function cpuMs(root) {
-  const stats = readdirSync("/proc").flatMap((pid) => {
-    try {
-      const fields = readFileSync(`/proc/${Number(pid)}/stat`, "utf8")
-        .split(") ")
-        .at(-1)
-        .split(" ")
-        .map(Number);
-      return { pid: Number(pid), parent: fields[1], ticks: fields[11] + fields[12] + fields[13] + fields[14] };
-    } catch {
-      return []; // Not a process, or one that has just ended.
-    }
-  });
-  const below = ({ pid, ticks }) => stats.reduce((sum, one) => sum + (one.parent === pid ? below(one) : 0), ticks);
-  return below(stats.find(({ pid }) => pid === root)) * MS_A_TICK;
-}
 
 async function send({ admin }, sessionKey) {
   const runId = randomUUID();

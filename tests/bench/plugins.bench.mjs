@@ -7,6 +7,8 @@ import { Author } from "../authoring/support.mjs";
 import { altered, build, fails, handle, install, installAs, pin, pinWord, until } from "../plugins/support.mjs";
 import { blankPage, inside, launch } from "../support/browser.mjs";
 import { Gateway } from "../support/gateway.mjs";
+import { residentMiB } from "./processes.mjs";
+import { percentile, repeat, timed } from "./timing.mjs";
 
 const READS = 2000;
 const PLUGINS = 50;
@@ -25,22 +27,6 @@ const rows = [];
 function record(what, figure, unit, goal) {
   const verdict = goal === undefined ? "" : figure <= goal ? "met" : "MISSED";
   rows.push([what, `${figure.toFixed(3)} ${unit}`, goal === undefined ? "" : `${goal} ${unit}`, verdict]);
-}
-
-function percentile(samples, rank) {
-  return samples.toSorted((a, b) => a - b)[Math.floor((samples.length * rank) / 100)];
-}
-
-async function timed(work) {
-  const began = performance.now();
-  await work();
-  return performance.now() - began;
-}
-
-async function repeat(times, work) {
-  const samples = [];
-  while (samples.length < times) samples.push(await timed(work));
-  return samples;
 }
 
 async function feeds(author) {
@@ -65,10 +51,6 @@ async function feeds(author) {
   }
 }
 
-function residentMiB(gateway) {
-  return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${gateway.process.pid}/status`, "utf8"))[1]) / 1024;
-}
-
 async function startUp(component) {
   const [bare, crowded] = [await Gateway.start(), await Gateway.start()];
   try {
@@ -89,7 +71,7 @@ async function startUp(component) {
     record(`The same with ${PLUGINS} installed, as a ratio`, many / none, "x", 1.5);
 
     await sleep(1000);
-    const each = () => (residentMiB(crowded) - residentMiB(bare)) / PLUGINS;
+    const each = () => (residentMiB(crowded.process.pid) - residentMiB(bare.process.pid)) / PLUGINS;
     record("Memory of an idle plugin", each(), "MiB", 0.5);
     for (const id of ids) await pin(crowded, { kind: "plugin", pluginKind: `${id}:card` });
     record("The same just after a call, mapped code included", each(), "MiB");
