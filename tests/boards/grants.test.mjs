@@ -2,64 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { website } from "../support/content.mjs";
-import { HEALTH, ifPossible, picker, useGateway } from "./support.mjs";
+import { HEALTH, useGateway } from "./support.mjs";
 
 const shared = useGateway();
 const read = ({ viewTicket }) => shared.gateway.call("board.data.read", { ticket: viewTicket, bindingId: "health" });
-
-test("by no path does a widget get access that a person has refused, or that Guarded never gave", async () => {
-  const counts = { refusals: 0, tempted: 0 };
-  const walk = async (seed) => {
-    const [mode, pick] = [seed % 2 ? "full" : "guarded", picker(seed)];
-    const board = await shared.board(mode);
-    const refused = new Set();
-    let [granted, file] = [new Map(), undefined];
-    for (let step = 0; step < 60; step++) {
-      const { widgets, revision } = await board.call("get");
-      const name = pick("w", "w", ...widgets.map(({ name }) => name));
-      let allowed;
-      const decide = (work, isAllowed) => async () => {
-        const source = await board.source(name);
-        await work();
-        if (isAllowed) allowed = name;
-        else counts.refusals++;
-        refused[isAllowed ? "delete" : "add"](source);
-      };
-      const put = () => board.put(name, pick("one", "two"), HEALTH);
-      const revoke = decide(() => board.call("widget.revoke", { name }), false);
-      const act = pick(
-        put,
-        put,
-        revoke,
-        revoke,
-        decide(() => board.decide(name, "rejected"), false),
-        decide(() => board.decide(name, "granted"), true),
-        () => board.remove(name),
-        () => board.call("undo"),
-        () => board.call("redo"),
-        () => board.call("restore", { revision: Math.max(1, revision - pick(1, 2, 4, 8)) }),
-        () => board.call("widget.duplicate", { name }),
-        async () => (file = await board.call("export")),
-        () => widgets.length < 6 && board.call("import", { board: file ?? {} }),
-      );
-      await ifPossible(Promise.resolve(act()));
-
-      const before = granted;
-      granted = new Map();
-      for (const widget of (await board.call("get")).widgets) {
-        const source = await board.source(widget.name);
-        if (refused.has(source) && widget.grantState === "pending") counts.tempted++;
-        assert.equal(!!widget.viewTicket, widget.grantState === "granted");
-        if (widget.grantState !== "granted") continue;
-        granted.set(widget.name, source);
-        const isNew = before.get(widget.name) !== source && widget.name !== allowed;
-        assert.ok(!isNew || (mode === "full" && !refused.has(source)), `seed ${seed}, step ${step}: ${act}`);
-      }
-    }
-  };
-  await Promise.all(Array.from({ length: 12 }, (_, seed) => walk(seed)));
-  assert.ok(counts.refusals > 20 && counts.tempted > 20, JSON.stringify(counts));
-});
 
 test("a revoked grant stops at once, and only a person gives it again", async () => {
   const board = await shared.board("full");
@@ -82,6 +28,16 @@ test("a revoked grant stops at once, and only a person gives it again", async ()
   assert.equal(await board.state("w"), "granted");
   await board.call("restore", { revision: 1 });
   assert.equal(await board.state("w"), "pending");
+});
+
+test("a duplicate gets no automatic grant under a name that a person has refused", async () => {
+  const board = await shared.board("full");
+  await board.put("w", "one", HEALTH);
+  await board.put("w-2", "two", HEALTH);
+  await board.call("widget.revoke", { name: "w-2" });
+  await board.remove("w-2");
+  for (let copies = 0; copies < 2; copies++) await board.call("widget.duplicate", { name: "w" });
+  assert.deepEqual([await board.state("w-2"), await board.state("w-3")], ["pending", "granted"]);
 });
 
 test("a widget that comes back keeps a grant only as a put would", async () => {

@@ -74,15 +74,14 @@ impl Edit {
     pub fn duplicate(&mut self, tx: &Tx, name: &str, trust: Trust) -> Stored<Arc<Widget>> {
         self.layout.require_room()?;
         let original = self.layout.widget(name)?.clone();
-        let copy = self.copy_of(tx, &original, None, trust)?;
-        let copy = Arc::new(Widget {
+        // Named first, since a person may have refused that name.
+        let renamed = Widget {
             name: numbered(name, |name| self.layout.find(name).is_some()),
             title: Some(format!("{:.75} copy", original.title.as_deref().unwrap_or(name))),
-            revision: 1,
-            born: copy.put_at,
-            edition: copy.put_at,
-            ..copy
-        });
+            ..Widget::clone(&original)
+        };
+        let copy = self.copy_of(tx, &renamed, None, trust)?;
+        let copy = Arc::new(Widget { revision: 1, born: copy.put_at, edition: copy.put_at, ..copy });
         storage::copy(tx, self.session.id, original.born, copy.born)?;
         self.layout.widgets.push(copy.clone());
         self.layout.move_widget(&copy.name, None, None, Some(name))?;
