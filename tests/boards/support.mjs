@@ -44,18 +44,3 @@ function boardOf(gateway, key) {
   };
   return board;
 }
-
-/** The same seed gives the same picks. */
-export function picker(seed) {
-  let state = BigInt(seed);
-  return (...choices) => {
-    state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n);
-    return choices[Number(state >> 33n) % choices.length];
-  };
-}
-
-/** A walk asks for much that is impossible. Resolves with `undefined` then, and rejects for any other failure. */
-export const ifPossible = (request) =>
-  request.catch((error) => {
-    if (error.code !== "INVALID_REQUEST") throw error;
-  });

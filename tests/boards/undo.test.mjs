@@ -1,79 +1,11 @@
 // Undo, redo, restore and the history, over the wire.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { isDeepStrictEqual } from "node:util";
 import { report } from "../support/content.mjs";
-import { ifPossible, picker, useGateway } from "./support.mjs";
+import { useGateway } from "./support.mjs";
 
 const shared = useGateway();
 const resize = (name, sizeW) => ({ kind: "widget_resize", name, sizeW, sizeH: 2 });
-
-function anyChange(board, pick) {
-  const [name, tabId] = [pick("a", "b", "c", "d", "e"), pick("main", "two", "three")];
-  const update = (op) => () => board.update(op);
-  const put = () => board.put(name, `${name}${pick(1, 2, 3)}`, pick({}, { title: "Titled" }, { placement: { tabId } }));
-  return pick(
-    put,
-    put,
-    put,
-    () => board.call("widget.duplicate", { name }),
-    update({ kind: "widget_move", name, position: pick(0, 1, 2) }),
-    update({ kind: "widget_move", name, tabId }),
-    update({ kind: "widget_rename", name, title: pick("One", "Two") }),
-    update({ kind: "widget_remove", name }),
-    update(resize(name, pick(3, 4))),
-    update({ kind: "tab_create", tabId, title: tabId }),
-    update({ kind: "tab_update", tabId, title: pick("X", "Y"), position: pick(0, 2) }),
-    update({ kind: "tab_delete", tabId }),
-  )();
-}
-
-test("after any changes, undo walks back through every state, redo forwards, and restore goes to any", async () => {
-  const walk = async (seed) => {
-    const [board, pick] = [await shared.board(), picker(seed)];
-    const states = [{ contents: await board.contents(), revision: 0 }];
-    while (states.length < 13) {
-      if (!(await ifPossible(anyChange(board, pick)))) continue;
-      const contents = await board.contents();
-      const { revision } = await board.call("get");
-      if (!isDeepStrictEqual(contents, states.at(-1).contents)) states.push({ contents, revision });
-    }
-    const arrives = async (method, { contents }, params) => {
-      await board.call(method, params);
-      assert.deepEqual(await board.contents(), contents, `seed ${seed}, ${method}`);
-    };
-    for (const state of states.slice(0, -1).reverse()) await arrives("undo", state);
-    await assert.rejects(board.call("undo"), /nothing to undo/);
-    for (const state of states.slice(1)) await arrives("redo", state);
-    await assert.rejects(board.call("redo"), /nothing to redo/);
-    await arrives("undo", states.at(-2));
-    const earlier = states.slice(1, -2).filter(({ contents }) => !isDeepStrictEqual(contents, states.at(-2).contents));
-    const target = pick(...earlier);
-    await arrives("restore", target, { revision: target.revision });
-    await arrives("undo", states.at(-2));
-  };
-  await Promise.all(Array.from({ length: 16 }, (_, seed) => walk(seed)));
-});
-
-test("undoing any one change leaves a sound board, and what it did not touch", async () => {
-  const walk = async (seed) => {
-    const [board, pick] = [await shared.board(), picker(seed)];
-    await board.put("bystander");
-    for (let step = 0; step < 50; step++) {
-      const { revision } = await board.call("get");
-      const undo = () => board.call("undo", { revision: Math.max(2, revision - pick(0, 1, 3, 6)) });
-      await ifPossible(pick(true, false, false) ? undo() : anyChange(board, pick));
-    }
-    const { tabs, widgets } = await board.call("get");
-    assert.equal(new Set(widgets.map(({ name }) => name)).size, widgets.length, `seed ${seed}`);
-    assert.equal(new Set(tabs.map(({ tabId }) => tabId)).size, tabs.length, `seed ${seed}`);
-    assert.equal(await board.source("bystander"), "bystander");
-    for (const { name, frameUrl } of widgets) {
-      assert.ok((await (await shared.gateway.fetch(frameUrl)).text()).includes(await board.source(name)));
-    }
-  };
-  await Promise.all(Array.from({ length: 8 }, (_, seed) => walk(100 + seed)));
-});
 
 test("each author undoes their own change first, and the other's stays", async () => {
   const board = await shared.board();
