@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use pegboard_core::text::one_line;
 use pegboard_core::zone::local_time;
 use pegboard_protocol::events::*;
+use pegboard_protocol::frame::word;
 use pegboard_protocol::status::Status;
-use serde::Serialize;
 use serde_json::json;
 
 use crate::client::Client;
@@ -176,11 +177,5 @@ fn describe(event: FeedEvent) -> String {
         event.session_key,
         word(event.kind)
     );
-    // It is other people's text, which must not steer the terminal.
-    line.replace(char::is_control, " ")
-}
-
-/// An enum's name on the wire.
-fn word(value: impl Serialize) -> String {
-    json!(value).as_str().unwrap_or_default().into()
+    one_line(&line)
 }

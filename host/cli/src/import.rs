@@ -7,6 +7,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use pegboard_core::text::{counted, one_line};
 use pegboard_openclaw::{canvas_root, default_folder, fingerprint};
 use pegboard_protocol::Nothing;
 use pegboard_protocol::sources::{ImportProgress, ImportReport, ImportSource, SourceList};
@@ -134,11 +135,10 @@ async fn show_progress<Never>(door: &Door) -> Never {
     }
 }
 
-/// They hold the names of other people's files, which must not steer the terminal.
 fn print_remarks(report: &ImportReport, said: &mut HashSet<String>) {
     for (label, remarks) in [("note", &report.notes), ("problem", &report.problems)] {
         for remark in remarks.iter().filter(|remark| said.insert(remark.to_string())) {
-            println!("{label}: {}", remark.replace(char::is_control, " "));
+            println!("{label}: {}", one_line(remark));
         }
     }
 }
@@ -153,9 +153,8 @@ fn summary(report: &ImportReport, is_dry_run: bool) -> Option<String> {
         (report.documents, "canvas document"),
         (report.schedules, "schedule"),
     ];
-    let counted = counts.into_iter().filter(|&(count, _)| count > 0);
-    let parts: Vec<_> =
-        counted.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
+    let new = counts.into_iter().filter(|&(count, _)| count > 0);
+    let parts: Vec<_> = new.map(|(count, noun)| counted(count, noun)).collect();
     let verb = if is_dry_run { "Would import" } else { "Imported" };
     let off = if report.schedules > 0 { " Schedules arrive switched off." } else { "" };
     (!parts.is_empty()).then(|| format!("{verb} from {}: {}.{off}", report.source, parts.join(", ")))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
-use pegboard_core::text::{listed, quoted};
+use pegboard_core::text::{listed, one_line, quoted};
 use pegboard_protocol::Nothing;
 use pegboard_protocol::connect::Role;
 use pegboard_protocol::devices::{DeviceList, PairingId};
@@ -141,7 +141,7 @@ fn pick<T>(all: Vec<T>, wanted: &str, what: &str, keys: impl Fn(&T) -> (Vec<&str
     let has_id =
         |it: &T| wanted.len() >= SHORTEST_PREFIX && keys(it).0.iter().any(|id| id.starts_with(wanted));
     let (mut found, others): (Vec<_>, Vec<_>) = all.into_iter().partition(has_id);
-    let known = listed(others.iter().map(|it| keys(it).1)).replace(char::is_control, " ");
+    let known = one_line(&listed(others.iter().map(|it| keys(it).1)));
     if found.is_empty() {
         found.extend(
             others.into_iter().filter(|it| keys(it).1.to_lowercase() == wanted.trim().to_lowercase()),
@@ -250,11 +250,11 @@ fn print_node(node: &Node) {
     let identity = &node.identity;
     println!("{}: {}\n{}", identity.name(), state(node), identity.node_id);
     println!("{} {} on {}\n", identity.client_id, identity.version, identity.platform);
-    let word = |passes: bool| String::from(if passes { "yes" } else { "no" });
+    let answer = |passes: bool| String::from(if passes { "yes" } else { "no" });
     let rows = node
         .gates
         .iter()
-        .map(|it| [it.command.clone(), word(node.paired), word(it.approved), word(it.allowed)]);
+        .map(|it| [it.command.clone(), answer(node.paired), answer(it.approved), answer(it.allowed)]);
     let head = ["COMMAND", "PAIRED", "APPROVED", "ALLOWED BY POLICY"].map(String::from);
     table("", [head].into_iter().chain(rows).collect());
     for refusal in node.gates.iter().filter_map(|gates| gates.refusal.as_ref()).collect::<BTreeSet<_>>() {

@@ -8,6 +8,7 @@ use pegboard_core::session::SessionKey;
 use pegboard_openclaw::{Occupant, Wanted, discover, occupant};
 use pegboard_protocol::Nothing;
 use pegboard_protocol::access::{CreateToken, NewToken, RevokeToken};
+use pegboard_protocol::frame::word;
 use pegboard_protocol::sources::{Source, SourceList, SourceRef, SourceState};
 use serde_json::{Value, json};
 
@@ -126,7 +127,7 @@ fn print_sources(sources: Vec<Source>) -> Result<()> {
     }
     let rows = sources.into_iter().map(|Source { name, state, url, folder, problem, .. }| {
         let [url, folder, problem] = [url, folder, problem].map(Option::unwrap_or_default);
-        [name, format!("{state:?}").to_lowercase(), url, folder, problem]
+        [name, word(state), url, folder, problem]
     });
     let heading = ["NAME", "STATE", "ADDRESS", "IMPORTED FROM", ""].map(String::from);
     table("", [heading].into_iter().chain(rows).collect());

@@ -1,7 +1,8 @@
 //! `pegboard token`
 
 use anyhow::Result;
-use pegboard_protocol::access::{CreateToken, NewToken, RevokeToken, Scope, TokenKind, TokenList};
+use pegboard_protocol::access::{CreateToken, NewToken, RevokeToken, Scope, TokenList};
+use pegboard_protocol::frame::word;
 use serde_json::{Value, json};
 
 use crate::client::Client;
@@ -47,13 +48,8 @@ pub async fn run(command: Command, settings: &Settings) -> Result<()> {
                 return print_json(&list);
             }
             let rows = list.tokens.into_iter().map(|token| {
-                let kind = match token.kind {
-                    TokenKind::Operator => "operator",
-                    TokenKind::Agent => "agent",
-                    TokenKind::Browser => "browser",
-                };
                 let scopes: Vec<_> = token.scopes.into_iter().map(Scope::name).collect();
-                [token.name, kind.into(), scopes.join(",")]
+                [token.name, word(token.kind), scopes.join(",")]
             });
             table("", [["NAME", "KIND", "SCOPES"].map(String::from)].into_iter().chain(rows).collect());
         }

@@ -1,4 +1,4 @@
-//! Checks on the short texts that name and title things.
+//! Short texts: checking those that name and title things, and wording messages.
 
 use pegboard_protocol::{Result, require};
 
@@ -15,6 +15,16 @@ pub fn quoted(text: &str) -> String {
         Some((end, _)) => format!("{:?}…", &text[..end]),
         None => format!("{text:?}"),
     }
+}
+
+/// Other people's text, as one line that cannot steer a terminal.
+pub fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// Such as "1 widget" and "2 widgets".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Lists the choices for an error message.

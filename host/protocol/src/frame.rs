@@ -74,6 +74,11 @@ impl Event {
     }
 }
 
+/// How the wire spells a value of an enum of plain words.
+pub fn word(value: impl serde::Serialize) -> String {
+    to_json(&value).replace('"', "")
+}
+
 pub fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("wire types have string keys")
 }

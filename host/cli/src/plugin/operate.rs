@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use pegboard_core::text::counted;
 use pegboard_protocol::plugins::{
     PluginDetail, PluginImpact, PluginList, PluginLog, PluginOrigin, PluginReview, PluginSaved, PluginSource,
     Setting, SettingType,
@@ -131,7 +132,6 @@ async fn show(client: &mut Client, id: &str) -> Result<PluginDetail> {
 async fn disable(client: &mut Client, id: &str, yes: bool) -> Result<()> {
     let PluginImpact { widgets, boards } = client.call("plugins.impact", &json!({ "pluginId": id })).await?;
     if widgets > 0 {
-        let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         println!(
             "Switching {id} off affects {} on {}.",
             counted(widgets, "widget"),

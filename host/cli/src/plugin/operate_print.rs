@@ -1,12 +1,9 @@
 //! What the operators' commands print.
 
-use std::io::{Write, stdout};
-
+use pegboard_protocol::frame::word;
 use pegboard_protocol::plugins::{LogLine, Plugin, PluginDetail, PluginList, PluginReview, Setting};
-use serde::Serialize;
-use serde_json::{Value, json};
 
-use crate::terminal::table;
+use crate::terminal::{print_line, table};
 
 pub fn list(list: &PluginList) {
     let header = ["ID", "VERSION", "STATE", "ORIGIN", "DESCRIPTION"].map(String::from);
@@ -117,7 +114,7 @@ pub fn log_line(line: &LogLine) {
 
 /// Prints a line of a long output, and ends the program once a reader such as `head` has seen enough.
 pub fn or_stop(line: &str) {
-    if writeln!(stdout(), "{line}").is_err() {
+    if !print_line(line).unwrap_or(false) {
         std::process::exit(0);
     }
 }
@@ -158,13 +155,5 @@ fn permissions(lead: &str, permissions: &[String], added: &[String]) {
         } else {
             println!("  * {permission}")
         }
-    }
-}
-
-/// An enum as the wire spells it.
-fn word(value: impl Serialize) -> String {
-    match json!(value) {
-        Value::String(word) => word,
-        other => other.to_string(),
     }
 }

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 
 use anyhow::{Result, ensure};
+use pegboard_core::text::one_line;
+use pegboard_protocol::frame::word;
 use serde::Serialize;
 use serde_json::json;
 
@@ -64,9 +66,9 @@ impl Findings {
             print_json(&json!({ "ok": serious == 0, "findings": self.0 }))?;
         } else {
             for Finding { severity, check, problem, fix } in &self.0 {
-                let word = json!(severity).as_str().unwrap_or_default().to_uppercase();
-                let [problem, fix] = [problem, fix].map(|text| text.replace(char::is_control, " "));
-                print_line(&format!("{word:8}  {check}: {problem}\n{:10}{fix}\n", ""))?;
+                let severity = word(severity).to_uppercase();
+                let [problem, fix] = [problem, fix].map(|text| one_line(text));
+                print_line(&format!("{severity:8}  {check}: {problem}\n{:10}{fix}\n", ""))?;
             }
             if serious == 0 {
                 print_line("Nothing needs attention.")?;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
+use pegboard_core::text::one_line;
 use pegboard_protocol::frame::{MAX_FRAME_BYTES, TICK_MS};
 use pegboard_protocol::{Error, ErrorCode, Result};
 use serde::Deserialize;
@@ -141,8 +142,6 @@ async fn pump(
 
 fn refusal(mut error: Value) -> Error {
     let message = format!("OpenClaw says: {:.500}", error.text("message").unwrap_or("no"));
-    // It is printed in a terminal, which it must not steer.
-    let message = message.replace(char::is_control, " ");
-    Error::new(error.word("code").unwrap_or(ErrorCode::Unavailable), message)
+    Error::new(error.word("code").unwrap_or(ErrorCode::Unavailable), one_line(&message))
         .with_details(error.take_field("details"))
 }

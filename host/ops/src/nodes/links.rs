@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use pegboard_core::nodes::{self, Record, is_command};
-use pegboard_core::text::quoted;
+use pegboard_core::text::{one_line, quoted};
 use pegboard_core::{devices, now_ms};
 use pegboard_protocol::connect::{Connect, Role};
 use pegboard_protocol::nodes::{NodeIdentity, NodeResult, Offering};
@@ -51,7 +51,7 @@ pub fn offering_of(connect: &Connect) -> Result<Offering> {
 
 /// A node's words about itself end up in terminals and in agents' results.
 pub fn plain(text: &str) -> String {
-    text.trim().replace(char::is_control, " ")
+    one_line(text.trim())
 }
 
 fn identity_of(node_id: &str, Connect { client, .. }: &Connect) -> NodeIdentity {
