@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { Gateway } from "../support/gateway.mjs";
 import { Model } from "../support/model.mjs";
 
-export const HOURLY = { kind: "every", everyMs: 3_600_000 };
+const HOURLY = { kind: "every", everyMs: 3_600_000 };
 export const soon = (ms = 0) => ({ kind: "at", at: new Date(Date.now() + ms).toISOString() });
 
 /** A gateway on a scripted server. `mock` costs $3 in and $15 out, `small` a tenth of that, and `local` has no price. */

@@ -18,7 +18,9 @@ const shows = (page, name, text) => inside(page, name).getByText(text, { exact: 
 async function seedOf(key, name) {
   const html = await (await stage.gateway.fetch((await stage.gateway.widget(key, name)).frameUrl)).text();
   const [, content] = /<meta name="storage" content="([^"]*)">/.exec(html);
-  return JSON.parse(content.replaceAll("&quot;", '"').replaceAll("&lt;", "<").replaceAll("&amp;", "&"));
+  return JSON.parse(
+    content.replaceAll("&quot;", '"').replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&"),
+  );
 }
 const isSaved = (key, name, value) => until(async () => (await seedOf(key, name)).items.count === value);
 

@@ -6,6 +6,7 @@ use axum::Extension;
 use axum::extract::{Query, State};
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
+use html_escape::encode_double_quoted_attribute as escape;
 use pegboard_ops::Frame;
 use pegboard_protocol::frame::to_json;
 use serde::Deserialize;
@@ -41,7 +42,8 @@ pub async fn serve(
         Ok(Frame::Document { html, origins, storage, embed }) => {
             let prelude = gateway.app.widget_prelude(ticket.lent);
             let html = pegboard_agent::runnable(html, &origins, &mount.way_to_root).await;
-            let seed = escape(&to_json(&storage));
+            let storage = to_json(&storage);
+            let seed = escape(&storage);
             let html = format!("{HEAD}<meta name=\"storage\" content=\"{seed}\">{prelude}{html}");
             Ok(crate::embed::police(document(html, &origins, &mount.source), embed, &mount.source))
         }
@@ -110,8 +112,4 @@ fn notice(status: StatusCode, message: &str) -> Response {
     let style = "font:14px/1.5 system-ui;color:GrayText;margin:16px;overflow-wrap:anywhere";
     (status, Html(format!("<!doctype html><meta charset=\"utf-8\"><p style=\"{style}\">{}", escape(message))))
         .into_response()
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;")
 }

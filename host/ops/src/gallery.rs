@@ -7,7 +7,6 @@ use pegboard_core::board::{self, Owner};
 use pegboard_core::gallery::{self, Viewer};
 use pegboard_core::session::SessionKey;
 use pegboard_protocol::Result;
-use pegboard_protocol::access::Scope;
 use pegboard_protocol::board_requests::BoardRef;
 use pegboard_protocol::gallery::{BoardPage, BoardPreview, FindByName, FoundByName, ListBoards};
 
@@ -17,7 +16,7 @@ use crate::{Caller, Ops};
 const MAX_PREVIEW_BYTES: usize = 256 * 1024;
 
 fn viewer(ops: &Ops, caller: &Caller) -> Viewer {
-    Viewer { only_by: caller.confined_to(Scope::OwnRead).map(Into::into), default_mode: ops.default_mode }
+    Viewer { only_by: caller.only_maker(), default_mode: ops.default_mode }
 }
 
 pub async fn list(ops: &Arc<Ops>, caller: &Caller, request: ListBoards) -> Result<BoardPage> {

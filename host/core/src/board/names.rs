@@ -17,7 +17,7 @@ pub fn is_widget_name(name: &str) -> bool {
     is_made_of(name, MAX_WIDGET_NAME, b"._-") && name.as_bytes()[0].is_ascii_alphanumeric()
 }
 
-pub fn is_tab_id(id: &str) -> bool {
+fn is_tab_id(id: &str) -> bool {
     is_made_of(id, MAX_TAB_ID, b"-")
 }
 

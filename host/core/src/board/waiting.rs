@@ -13,7 +13,7 @@ pub enum Wait<'a> {
 }
 
 impl Widget {
-    pub fn waits_for(&self) -> Option<Wait<'_>> {
+    fn waits_for(&self) -> Option<Wait<'_>> {
         match self.grant_state() {
             GrantState::Pending => self.grant.as_ref().map(Wait::Grant),
             GrantState::Rejected => None,

@@ -1,12 +1,11 @@
 //! A source's boards. Each widget is checked like a new one, and one that a person has changed here stays so.
 
-use pegboard_core::board::{Owner, Put, Tab};
+use pegboard_core::board::{Owner, Put, Tab, by_a_person};
 use pegboard_core::session::SessionKey;
 use pegboard_core::sources::{self, Document, Item};
 use pegboard_protocol::board::{Declared, HeightMode, Presentation};
 use pegboard_protocol::board_requests::{Content, Op, Placement};
 use pegboard_protocol::frame::to_json;
-use pegboard_protocol::sessions::PermissionMode;
 use pegboard_protocol::{Result, require};
 use pegboard_runtime::Context;
 use serde::{Deserialize, Serialize};
@@ -118,7 +117,7 @@ impl Intake {
                 let receipt = Receipt { theirs, ours: new.content.sha256.clone() };
                 sources::keep_receipt(tx, &source, Item::Widget(&edit.session.key, &name), &receipt)?;
                 // Whatever the session's mode has been raised to, reach waits for a person.
-                let mode = PermissionMode::Guarded.min(edit.session.mode(default_mode));
+                let mode = by_a_person(edit.session.mode(default_mode));
                 if present.is_some() {
                     edit.put(tx, Put { name: name.clone(), ..Put::default() }, new, mode)?;
                 } else {
