@@ -3,12 +3,11 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { Conversation, FOREVER } from "../support/conversation.mjs";
 import { Gateway } from "../support/gateway.mjs";
 import { Model } from "../support/model.mjs";
 import { opencode, toolName } from "../support/opencode.mjs";
-import { answer, ended } from "../support/waiting.mjs";
+import { answer, ended, until } from "../support/waiting.mjs";
 
 let model;
 let agent;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { until } from "../support/browser.mjs";
+import { until } from "../support/waiting.mjs";
 import { rig } from "./cron-support.mjs";
 
 let gateway, model, say, addJob, eventOf, stop;

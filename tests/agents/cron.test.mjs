@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { until } from "../support/browser.mjs";
 import { decide, html, put } from "../support/content.mjs";
+import { until } from "../support/waiting.mjs";
 import { held, rigFor, soon } from "./cron-support.mjs";
 
 const EACH_SECOND = { kind: "every", everyMs: 1000 };

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { put } from "../support/content.mjs";
 import { Gateway } from "../support/gateway.mjs";
+import { until } from "../support/waiting.mjs";
 import { held, rigFor } from "./cron-support.mjs";
 
 const spawns = (...tasks) => ({ tools: tasks.map((task) => ({ name: "sessions_spawn", args: { task } })) });
@@ -76,6 +76,15 @@ test("the headline equals the sum by day, agent, model and session", async (t) =
       );
     }
   }
+  const dearest = await gateway.call("sessions.usage", { limit: 5 });
+  const costs = bySession.map((usage) => usage.totalCostNanos).toSorted((a, b) => b - a);
+  assert.deepEqual(
+    [dearest.totalCount, dearest.totals, dearest.sessions.map((row) => row.usage.totalCostNanos)],
+    [30, totals, costs.slice(0, 5)],
+  );
+  const helper = await gateway.call("sessions.usage", { agentId: "Helper", limit: 3 });
+  assert.deepEqual([helper.totalCount, helper.totals.calls, helper.sessions.length], [10, 10, 3]);
+  assert.equal((await gateway.call("sessions.usage", { endDate: "2020-01-31" })).totalCount, 0);
   assert.equal((await gateway.call("usage.cost", { agentId: "helper" })).totals.calls, 10);
   assert.equal((await gateway.call("usage.cost", { endDate: "2020-01-31" })).totals.calls, 0);
   await assert.rejects(gateway.call("usage.cost", { days: 1e6 }), /days must be/);

@@ -2,8 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { until } from "../support/browser.mjs";
-import { answer, ended, inboxOf, nextApproval } from "../support/waiting.mjs";
+import { answer, ended, inboxOf, nextApproval, until } from "../support/waiting.mjs";
 import { setBench } from "./workspace-support.mjs";
 
 const bench = setBench({

@@ -2,8 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
-import { until } from "../support/browser.mjs";
-import { answer } from "../support/waiting.mjs";
+import { answer, until } from "../support/waiting.mjs";
 import { examples } from "./support.mjs";
 
 const LANGUAGES = {

@@ -1,7 +1,7 @@
 // What a preview in the chat shares with a pinned widget.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { until } from "../support/browser.mjs";
+import { until } from "../support/waiting.mjs";
 import { composer, framed, heard, preview, say, setChatStage, using } from "./chat-stage.mjs";
 import { button } from "./stage.mjs";
 

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { serve } from "../stream/support.mjs";
-import { until } from "../support/browser.mjs";
 import { Gateway } from "../support/gateway.mjs";
+import { until } from "../support/waiting.mjs";
 
 const COOKIE = `<title>Jar</title><p id=jar></p><button onclick="document.cookie = 'who=' + Math.random(); show()">Sign in</button>
   <script>const show = () => jar.textContent = "cookie: " + (document.cookie || "none"); show()</script>`;

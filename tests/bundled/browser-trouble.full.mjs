@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { browsersOf, mainBrowserOf } from "../stream/support.mjs";
-import { until } from "../support/browser.mjs";
 import { Viewer } from "../support/stream.mjs";
+import { until } from "../support/waiting.mjs";
 import { setUp } from "./browser-support.mjs";
 
 const stage = await setUp("hang_ms = 60000");

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { composer } from "../browser/chat-stage.mjs";
 import { button } from "../browser/stage.mjs";
-import { until } from "../support/browser.mjs";
+import { until } from "../support/waiting.mjs";
 import { go, note, pathOf, setLayoutStage, shows } from "./stage.mjs";
 import { PHONE } from "./tour.mjs";
 

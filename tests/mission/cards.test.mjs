@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Puppet } from "../agents/acp-support.mjs";
-import { until } from "../support/browser.mjs";
 import { FOREVER, gate } from "../support/conversation.mjs";
 import { ROOT } from "../support/gateway.mjs";
+import { until } from "../support/waiting.mjs";
 import { setStage, spawning, using } from "./stage.mjs";
 
 const acp = [process.execPath, join(ROOT, "tests/support/acp-agent.mjs")];

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { CANVAS, Node, PROXIED } from "../support/device.mjs";
 import { Gateway } from "../support/gateway.mjs";
+import { until } from "../support/waiting.mjs";
 
 const config = `[nodes]
 allow_commands = ["camera.*", "system.run"]

@@ -1,10 +1,10 @@
 // Following a running OpenClaw.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { Gateway } from "../support/gateway.mjs";
 import { Model } from "../support/model.mjs";
 import { assistant, calling, jsonl, result, SESSIONS, showing, user, wrapped } from "../support/openclaw-state.mjs";
+import { until } from "../support/waiting.mjs";
 import { endsWith, gistsOf, importFrom, keyAt, MockSource, reaches, rowOf, scratch } from "./support.mjs";
 
 const RUNNING = { status: "running", hasActiveRun: true, activeRunIds: ["theirs"], startedAt: Date.now() };

@@ -4,9 +4,9 @@ import { spawn } from "node:child_process";
 import { appendFileSync, cpSync, mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { BINARY, Gateway } from "../support/gateway.mjs";
 import { assistant, chain, jsonl, SESSIONS, showing, user, wrapped, writeFiles } from "../support/openclaw-state.mjs";
+import { until } from "../support/waiting.mjs";
 import { endsWith, gistsOf, importFrom, keyAt, messagesOf, rowOf, SURFACE, scratch } from "./support.mjs";
 
 const INDEX = `${SESSIONS}/sessions.json`;

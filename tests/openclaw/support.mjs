@@ -8,8 +8,8 @@ import { createServer as createSecureServer } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { WebSocketServer } from "ws";
-import { until } from "../support/browser.mjs";
 import { chain, writeFiles } from "../support/openclaw-state.mjs";
+import { until } from "../support/waiting.mjs";
 
 /** A2UI messages that draw the word "Surfaced". */
 export const SURFACE = [

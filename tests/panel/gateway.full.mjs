@@ -8,8 +8,8 @@ import { createServer } from "node:https";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { Gateway } from "../support/gateway.mjs";
+import { until } from "../support/waiting.mjs";
 import { BLUE, GREEN, Panel, page } from "./panel.mjs";
 import { Screen } from "./screen.mjs";
 

@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { until } from "../support/browser.mjs";
 import { ROOT } from "../support/gateway.mjs";
+import { until } from "../support/waiting.mjs";
 
 const BINARY = process.env.PEGBOARD_PANEL_BINARY ?? join(ROOT, "target/panel/debug/pegboard-panel");
 

@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { isDeepStrictEqual } from "node:util";
-import { until } from "../support/browser.mjs";
+import { until } from "../support/waiting.mjs";
 
 export const [WIDTH, HEIGHT] = [1280, 800];
 

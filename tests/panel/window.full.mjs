@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { test } from "node:test";
-import { until } from "../support/browser.mjs";
+import { until } from "../support/waiting.mjs";
 import { BLUE, GREEN, page, RED } from "./panel.mjs";
 import { HEIGHT, WIDTH } from "./screen.mjs";
 import { stage } from "./stage.mjs";

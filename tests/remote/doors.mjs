@@ -6,8 +6,8 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { listen } from "../browser/stage.mjs";
-import { until } from "../support/browser.mjs";
 import { ROOT } from "../support/gateway.mjs";
+import { until } from "../support/waiting.mjs";
 
 const DOCUMENTED = /```nginx\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/remote.md"), "utf8"))[1];
 

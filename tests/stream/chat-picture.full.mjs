@@ -1,8 +1,8 @@
 // A tool's image, as a person sees it in the chat.
 import { test } from "node:test";
 import { setChatStage, transcript, using } from "../browser/chat-stage.mjs";
-import { until } from "../support/browser.mjs";
 import { html, put } from "../support/content.mjs";
+import { until } from "../support/waiting.mjs";
 
 const stage = setChatStage();
 

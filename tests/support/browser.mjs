@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { launchFirefox } from "./firefox.mjs";
+import { PATIENCE_MS } from "./waiting.mjs";
 
-// Bounds failures only: nothing waits this out when the page is right.
-const PATIENCE_MS = 30_000;
+export { until } from "./waiting.mjs";
 
 export const isFirefox = process.env.TEST_BROWSER === "firefox";
 
@@ -79,15 +79,4 @@ export function inside(page, name) {
 export async function widgetFrame(page, name) {
   const iframe = await card(page, name).locator("iframe[data-loaded]").elementHandle();
   return iframe.contentFrame();
-}
-
-/** Resolves with the first truthy value of `probe`. */
-export async function until(probe, patienceMs = PATIENCE_MS) {
-  const deadline = Date.now() + patienceMs;
-  for (;;) {
-    const value = await probe();
-    if (value) return value;
-    if (Date.now() > deadline) throw new Error(`never became true: ${probe}`);
-    await new Promise((resolve) => setTimeout(resolve, 40));
-  }
 }

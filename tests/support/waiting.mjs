@@ -1,6 +1,19 @@
-// Waiting for what asks for a decision, and for processes to go.
+// Waiting for a condition, for what asks for a decision, and for processes to go.
 import { spawnSync } from "node:child_process";
-import { until } from "./browser.mjs";
+
+// Bounds failures only: nothing waits this out when the product is right.
+export const PATIENCE_MS = 30_000;
+
+/** Resolves with the first truthy value of `probe`. */
+export async function until(probe, patienceMs = PATIENCE_MS) {
+  const deadline = Date.now() + patienceMs;
+  for (;;) {
+    const value = await probe();
+    if (value) return value;
+    if (Date.now() > deadline) throw new Error(`never became true: ${probe}`);
+    await new Promise((resolve) => setTimeout(resolve, 40));
+  }
+}
 
 export async function inboxOf(gateway, sessionKey) {
   return (await gateway.call("inbox.list")).items.filter((item) => item.sessionKey === sessionKey);
