@@ -40,8 +40,8 @@ test("archives that swell and an enormous line are reported, and the rest comes 
   });
   const problems = (await importFrom(gateway, folder, ["--name", "huge"])).problems.join("\n");
   assertLittleMemory();
-  assert.match(problems, /wide\.jsonl.*: it cannot be decompressed \(it needs a window/);
-  assert.match(problems, /long\.jsonl.*: a line has more than/);
+  assert.match(problems, /wide\.jsonl.*: it cannot be decompressed \(.*window_size is too big/);
+  assert.match(problems, /long\.jsonl.*: it unpacks to more than the limit of 1000 times/);
   assert.match(problems, /big\.jsonl:2: an event may have/);
   assert.deepEqual(await gistsOf(gateway, keyAt("huge", "transcript:big")), ["Before", "After"]);
 });

@@ -10,6 +10,7 @@ mod model;
 mod outcome;
 mod output;
 mod reviewer;
+mod scan;
 mod scripts;
 mod secrets;
 mod sessions;

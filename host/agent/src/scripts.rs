@@ -5,14 +5,19 @@ use std::io;
 use std::ops::Range;
 use std::time::Duration;
 
-use lol_html::{HtmlRewriter, Settings, element, text};
+use lol_html::{Settings, element, text};
 use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
+use pegboard_protocol::frame::to_json;
 use pegboard_protocol::{Error, Result};
 use pegboard_runtime::child;
 use tokio::sync::Semaphore;
+
+use crate::document::digest;
+use crate::document::loops::{self, Loop};
+use crate::scan::{mentions, scan};
 
 /// The parser recurses. Only the pages that it touches are ever backed by memory.
 const STACK_BYTES: usize = 128 << 20;
@@ -24,6 +29,9 @@ const TOO_COMPLEX: &str = "a script is too complex to check within the limits of
 
 static CHILDREN: Semaphore = Semaphore::const_new(2);
 
+/// The first syntax error, or else the loops, which serving the document would start another child for.
+type Verdict = Result<Vec<Loop>, String>;
+
 pub struct Script {
     pub range: Range<usize>,
     /// `None` for data, such as JSON or a template.
@@ -32,11 +40,13 @@ pub struct Script {
 
 /// Returns the HTML if all of its scripts parse.
 pub async fn check(html: String) -> Result<String> {
-    if find(&html).is_empty() {
+    if !mentions(&html, "<script") || find(&html).is_empty() {
         return Ok(html);
     }
-    let complaint = in_child("check-scripts", &html).await?;
-    if complaint.is_empty() { Ok(html) } else { Err(Error::invalid(String::from_utf8_lossy(&complaint))) }
+    let printed = in_child("check-scripts", &html).await?;
+    let verdict: Verdict = serde_json::from_slice(&printed).map_err(|_| Error::invalid(TOO_COMPLEX))?;
+    loops::remember(digest(&html), verdict.map_err(Error::invalid)?);
+    Ok(html)
 }
 
 /// What a hidden subcommand prints about the HTML.
@@ -60,19 +70,14 @@ pub fn for_parent(read: fn(&str) -> String) -> io::Result<()> {
     Ok(())
 }
 
-/// Prints the first syntax error.
+/// Prints its `Verdict`.
 pub fn check_for_parent() -> io::Result<()> {
     for_parent(|html| {
-        let checked = find(html).iter().try_for_each(|script| parse(html, script));
-        checked.err().map(|error| error.message).unwrap_or_default()
+        let scripts = find(html);
+        let checked = scripts.iter().try_for_each(|script| parse(html, script));
+        let verdict: Verdict = checked.map(|()| loops::find(html, scripts)).map_err(|error| error.message);
+        to_json(&verdict)
     })
-}
-
-/// Runs the handlers over the HTML.
-pub fn scan(html: &str, handlers: Settings) {
-    let mut reader = HtmlRewriter::new(handlers.with_strict(false), |_: &[u8]| {});
-    // With no limit and no handler that fails, reading cannot.
-    let _ = reader.write(html.as_bytes()).and_then(|()| reader.end());
 }
 
 /// The values of attributes such as `onclick`, as they are written.

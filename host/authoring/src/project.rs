@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use pegboard_core::text_file::{self, SETTINGS_BYTES};
 use pegboard_runtime::Manifest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,8 +56,7 @@ impl Project {
 }
 
 pub(crate) fn read_text(file: &Path) -> Result<String> {
-    let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    text_file::read(file, SETTINGS_BYTES).with_context(|| format!("cannot read {}", file.display()))
 }
 
 /// Leaves an identical file alone, so that compilers see no change.

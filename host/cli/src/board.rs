@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::settings::Settings;
-use crate::terminal::{print_json, read_text, table};
+use crate::terminal::{parse_json, print_json, read_text, table};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -40,8 +40,7 @@ pub async fn run(command: Command, settings: &Settings) -> Result<()> {
         }
         Command::Import { file, session, skip_invalid } => {
             let text = read_text(file.as_deref().filter(|file| *file != Path::new("-")))?;
-            let board: Value =
-                serde_json::from_str(&text).context("a board's file is JSON, and this is not")?;
+            let board = parse_json(&text)?.context("a board's file is JSON, and this is not")?;
             let request = json!({ "sessionKey": session, "board": board, "skipInvalid": skip_invalid });
             let board: Snapshot = Client::connect(settings).await?.call("board.import", &request).await?;
             table("", board.notes.into_iter().flatten().map(|note| [note]).collect());

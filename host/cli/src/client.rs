@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use futures_util::{SinkExt, StreamExt};
-use pegboard_protocol::frame::{Incoming, PROTOCOL};
+use pegboard_protocol::frame::{Incoming, MAX_FRAME_BYTES, PROTOCOL};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::json;
 use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
 
 use crate::settings::Settings;
@@ -23,7 +24,8 @@ pub struct Client {
 
 impl Client {
     pub async fn connect(settings: &Settings) -> Result<Self> {
-        let opening = connect_async_with_config(format!("ws://{}", settings.address()), None, true);
+        let config = WebSocketConfig::default().max_frame_size(Some(MAX_FRAME_BYTES));
+        let opening = connect_async_with_config(format!("ws://{}", settings.address()), Some(config), true);
         let opened = tokio::time::timeout(HANDSHAKE_PATIENCE, opening).await;
         let (socket, _) = opened.ok().and_then(Result::ok).ok_or_else(|| absent(settings))?;
         let mut client = Self { socket, last_id: 0 };
@@ -47,8 +49,9 @@ impl Client {
     pub async fn call<T: DeserializeOwned>(&mut self, method: &str, params: &impl Serialize) -> Result<T> {
         self.last_id += 1;
         let id = self.last_id.to_string();
-        let request = json!({ "type": "req", "id": id, "method": method, "params": params });
-        self.socket.send(request.to_string().into()).await.context("the connection to the gateway broke")?;
+        let request = json!({ "type": "req", "id": id, "method": method, "params": params }).to_string();
+        ensure!(request.len() <= MAX_FRAME_BYTES, "a request may have at most {} MiB", MAX_FRAME_BYTES >> 20);
+        self.socket.send(request.into()).await.context("the connection to the gateway broke")?;
         while let Some(message) = self.socket.next().await {
             match message.context("the connection to the gateway broke")? {
                 Message::Text(text) => match serde_json::from_str::<Incoming>(&text)? {

@@ -1,11 +1,11 @@
 //! `config.toml` in the state folder, which is optional.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use pegboard_agent::{AgentConfig, ModelConfig, ReviewerConfig};
+use pegboard_core::text_file::{self, SETTINGS_BYTES};
 use pegboard_protocol::sessions::PermissionMode;
 use pegboard_runtime::Limits;
 use reqwest::Url;
@@ -51,11 +51,8 @@ impl TryFrom<String> for Origin {
 impl Config {
     pub fn read(state_dir: &Path) -> Result<Self> {
         let path = state_dir.join(FILE);
-        let config = match std::fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            text => text.context("it must be readable UTF-8 text").and_then(|text| Self::parse(&text)),
-        };
-        config.with_context(|| path.display().to_string())
+        let read = || Self::parse(&text_file::read_if_there(&path, SETTINGS_BYTES)?.unwrap_or_default());
+        read().with_context(|| path.display().to_string())
     }
 
     pub fn agent_tables(&self) -> pegboard_agent::Config {

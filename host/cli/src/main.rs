@@ -97,6 +97,9 @@ enum Command {
     /// The gateway runs this to find the loops of the HTML on standard input
     #[command(hide = true)]
     FindLoops,
+    /// The gateway runs this to check the JSON on standard input against the schema on its first line
+    #[command(hide = true)]
+    CheckSchema,
 }
 
 fn main() -> ExitCode {
@@ -105,6 +108,7 @@ fn main() -> ExitCode {
         // With no runtime, whose threads would count against its memory limit.
         Some(Command::CheckScripts) => pegboard_agent::check_scripts_for_parent().map_err(Into::into),
         Some(Command::FindLoops) => pegboard_agent::find_loops_for_parent().map_err(Into::into),
+        Some(Command::CheckSchema) => pegboard_runtime::check_schema_for_parent().map_err(Into::into),
         _ => tokio::runtime::Runtime::new().context("cannot start").and_then(|runtime| {
             let outcome = runtime.block_on(run(cli));
             // A thread may still be blocked on standard input.
@@ -145,7 +149,7 @@ async fn run(Cli { flags, command }: Cli) -> Result<()> {
             terminal::print_line(str::from_utf8(&script)?).map(drop)
         }
         Some(Command::Plugin(command)) => plugin::run(command, &settings()?).await,
-        Some(Command::CheckScripts | Command::FindLoops) => unreachable!("main runs it"),
+        Some(Command::CheckScripts | Command::FindLoops | Command::CheckSchema) => unreachable!("main runs it"),
     }
 }
 
@@ -154,6 +158,6 @@ async fn call(method: &str, params: Option<String>, settings: &Settings) -> Resu
         Some("-") => terminal::read_text(None)?,
         given => given.unwrap_or("{}").into(),
     };
-    let params: Value = serde_json::from_str(&text).context("the parameters are not JSON")?;
+    let params = terminal::parse_json(&text)?.context("the parameters are not JSON")?;
     terminal::print_json(&Client::connect(settings).await?.call::<Value>(method, &params).await?)
 }

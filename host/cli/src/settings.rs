@@ -70,7 +70,10 @@ impl Settings {
                 flags.bind.or(served.map(|served| served.ip())).unwrap_or(Ipv4Addr::LOCALHOST.into()),
             ),
             port: served.map(|served| served.port()).or(flags.port).unwrap_or(DEFAULT_PORT),
-            token: token_from_environment().or_else(|| state::token(&state_dir)).unwrap_or_default(),
+            token: match token_from_environment() {
+                Some(token) => token,
+                None => state::token(&state_dir)?.unwrap_or_default(),
+            },
             state_dir,
         })
     }

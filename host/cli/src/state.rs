@@ -1,13 +1,16 @@
 //! The files of the state folder.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use pegboard_core::credentials::new_secret;
+use pegboard_core::disk;
+use pegboard_core::text_file::{self, SETTINGS_BYTES};
 use pegboard_gateway::{KEY_FILE, Proxy};
+
+use crate::upkeep::restore;
 
 const LOCK: &str = "lock";
 const ADDRESS: &str = "address";
@@ -31,13 +34,14 @@ pub struct Folder {
 
 impl Folder {
     pub fn claim(path: PathBuf) -> Result<Self> {
-        let mut folder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+        create_private(&path)?;
         let lock = open_private(&path.join(LOCK))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path, _lock: lock }),
+            Ok(()) => {
+                restore::finish(&path)?;
+                disk::sweep(&path, disk::is_draft);
+                Ok(Self { path, _lock: lock })
+            }
             Err(TryLockError::WouldBlock) => bail!(
                 "another gateway is serving {}, or an import is at work there. Open it with `pegboard dashboard`, or give another --state-dir",
                 path.display()
@@ -50,11 +54,12 @@ impl Folder {
 
     /// The kept token, made on first use.
     pub fn token(&self) -> Result<String> {
-        if let Some(token) = token(&self.path) {
+        if let Some(token) = token(&self.path)? {
             return Ok(token);
         }
-        let (token, mut file) = (new_secret(), open_private(&self.path.join(TOKEN))?);
-        writeln!(file, "{token}").and_then(|()| file.sync_all()).context("cannot save the token")?;
+        let (token, path) = (new_secret(), self.path.join(TOKEN));
+        disk::replace(&path, format!("{token}\n").as_bytes())
+            .map_err(|cause| disk::unusable(&path, cause))?;
         Ok(token)
     }
 
@@ -65,17 +70,21 @@ impl Folder {
         Ok(path)
     }
 
-    /// Lets other commands find this gateway.
-    pub fn record(&self, Served { address, proxy }: Served) -> Result<()> {
+    /// Lets other commands find this gateway. It serves even where it cannot, as on a full disk.
+    pub fn record(&self, Served { address, proxy }: Served) {
         let path = self.path.join(ADDRESS);
-        let proxy = proxy.map(|proxy| proxy.to_string()).unwrap_or_default();
-        fs::write(&path, format!("{address}\n{proxy}"))
-            .with_context(|| format!("cannot write {}", path.display()))
+        let text = format!("{address}\n{}", proxy.map(|proxy| proxy.to_string()).unwrap_or_default());
+        let is_known = fs::read(&path).is_ok_and(|known| known == text.as_bytes());
+        if !is_known && let Err(cause) = fs::write(&path, text) {
+            tracing::warn!("{}. Other commands need --port {}", disk::unusable(&path, cause), address.port());
+        }
     }
 }
 
-pub fn token(folder: &Path) -> Option<String> {
-    Some(fs::read_to_string(folder.join(TOKEN)).ok()?.trim().to_owned()).filter(|token| !token.is_empty())
+pub fn token(folder: &Path) -> Result<Option<String>> {
+    let path = folder.join(TOKEN);
+    let text = text_file::read_if_there(&path, SETTINGS_BYTES).with_context(|| path.display().to_string())?;
+    Ok(text.map(|text| text.trim().to_owned()).filter(|token| !token.is_empty()))
 }
 
 pub fn served(folder: &Path) -> Option<Served> {
@@ -98,9 +107,19 @@ pub fn holds_secrets(file: &Path) -> bool {
     [TOKEN, SIGN_IN_PAGE, KEY_FILE].contains(&&*name) || name.starts_with(DATABASE) || name.ends_with(".json")
 }
 
+pub fn create_private(path: &Path) -> Result<()> {
+    let mut folder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    let created = folder.recursive(true).create(path);
+    Ok(created.map_err(|cause| disk::refused(format_args!("cannot create {}", path.display()), cause))?)
+}
+
+/// One that is there already need only be readable.
 fn open_private(path: &Path) -> Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path).with_context(|| format!("cannot open {}", path.display()))
+    let opened = options.create(true).append(true).open(path);
+    Ok(opened.or_else(|cause| File::open(path).map_err(|_| disk::unusable(path, cause)))?)
 }

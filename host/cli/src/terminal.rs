@@ -1,26 +1,29 @@
 //! Reading what a command is given, and printing what it found.
 
-use std::io::{ErrorKind, Read, Write, stdin, stdout};
+use std::io::{ErrorKind, Write, stdin, stdout};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use pegboard_core::text_file;
 use pegboard_protocol::frame::MAX_FRAME_BYTES;
 use serde::Serialize;
 
-/// A file, or else standard input, without the byte-order mark that some editors add.
+/// Indentation is not sent, so a file may be larger than a request.
+const MAX_FILE_BYTES: usize = 2 * MAX_FRAME_BYTES;
+
+/// A file, or else standard input.
 pub fn read_text(file: Option<&Path>) -> Result<String> {
-    let read = || {
-        let input: Box<dyn Read> = match file {
-            Some(file) => Box::new(std::fs::File::open(file)?),
-            None => Box::new(stdin()),
-        };
-        let mut bytes = Vec::new();
-        input.take(MAX_FRAME_BYTES as u64).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() < MAX_FRAME_BYTES, "it is larger than any request may be");
-        let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-        Ok(text.context("it is not UTF-8 text; save it as UTF-8")?.trim_start_matches('\u{feff}').to_owned())
+    let text = match file {
+        Some(file) => text_file::read(file, MAX_FILE_BYTES),
+        None => text_file::read_from(stdin(), MAX_FILE_BYTES),
     };
-    read().with_context(|| format!("cannot read {}", file.unwrap_or(Path::new("standard input")).display()))
+    text.with_context(|| format!("cannot read {}", file.unwrap_or(Path::new("standard input")).display()))
+}
+
+/// The outer error is about its size, which is checked before it takes many times that in memory.
+pub fn parse_json(text: &str) -> Result<serde_json::Result<serde_json::Value>> {
+    pegboard_protocol::check_values(text)?;
+    Ok(serde_json::from_str(text))
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::settings::Settings;
-use crate::terminal::{print_json, read_text, table};
+use crate::terminal::{parse_json, print_json, read_text, table};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -109,8 +109,7 @@ fn call_for(put: &Put) -> Result<(&'static str, Value)> {
     ensure!(name.is_some() || put.title.is_some(), "give the widget a --name or a --title");
     let text = read_text(file)?;
     ensure!(!text.trim().is_empty(), "the content is empty");
-    let parsed =
-        || serde_json::from_str::<Value>(&text).with_context(|| format!("a {kind} is JSON, and this is not"));
+    let parsed = || parse_json(&text)?.with_context(|| format!("a {kind} is JSON, and this is not"));
 
     let mut args =
         json!({ "name": name, "title": put.title, "tab": put.tab, "size": put.size, "after": put.after });

@@ -7,6 +7,7 @@ pub mod chat;
 pub mod credentials;
 pub mod cron;
 pub mod devices;
+pub mod disk;
 pub mod events;
 pub mod file_edits;
 pub mod gallery;
@@ -22,6 +23,7 @@ pub mod sources;
 mod store;
 pub mod terminal_switch;
 pub mod text;
+pub mod text_file;
 pub mod usage;
 pub mod zone;
 

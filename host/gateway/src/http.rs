@@ -8,6 +8,7 @@ use axum::extract::rejection::StringRejection;
 use axum::extract::{Query, State};
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
+use pegboard_core::text_file::without_mark;
 use pegboard_protocol::access::{Scope, SignIn, SignedIn};
 use pegboard_protocol::{ErrorCode, parse};
 use serde::de::DeserializeOwned;
@@ -20,7 +21,7 @@ use crate::{Gateway, routes};
 pub type Body = Result<String, StringRejection>;
 
 pub fn read(body: Body) -> Result<String, Refusal> {
-    body.map_err(|rejection| {
+    body.map(without_mark).map_err(|rejection| {
         let message = format!("The body must be UTF-8 text of at most {} bytes.", routes::MAX_BODY_BYTES);
         Refusal::new(rejection.status(), "invalid_request", message)
     })

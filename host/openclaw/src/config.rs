@@ -1,12 +1,13 @@
 //! OpenClaw's `openclaw.json`.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use pegboard_core::text_file;
 use pegboard_protocol::{Error, Result};
 use serde_json::Value;
 
 const FILE: &str = "openclaw.json";
+const MAX_BYTES: usize = 4 << 20;
 /// The parser has no limit on nesting, so it gets a stack on which every bracket may open another level.
 const MAX_BRACKETS: usize = 10_000;
 const STACK_PER_BRACKET: usize = 8 * 1024;
@@ -26,6 +27,12 @@ pub fn canvas_root(folder: &Path) -> Result<Option<PathBuf>> {
     let settings = ["/plugins/entries/canvas/config/host/root", "/canvasHost/root"];
     let setting = settings.into_iter().find(|setting| config.settings.pointer(setting).is_some());
     setting.map_or(Ok(None), |setting| config.path(setting))
+}
+
+/// `None` if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    text_file::read_if_there(path, MAX_BYTES)
+        .map_err(|why| Error::invalid(why.to_string()).at(path.display()))
 }
 
 fn parse(text: String) -> Result<Value, String> {
@@ -53,11 +60,8 @@ impl Config {
     /// Without the file, nothing is set.
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
-        let failed = |why: String| Error::invalid(why).at(path.display());
-        let settings = match std::fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Value::Null,
-            text => parse(text.map_err(|error| failed(error.to_string()))?).map_err(failed)?,
-        };
+        let settings = read_text(&path)?.map_or(Ok(Value::Null), parse);
+        let settings = settings.map_err(|why| Error::invalid(why).at(path.display()))?;
         Ok(Self { folder: folder.into(), settings })
     }
 
@@ -68,7 +72,7 @@ impl Config {
     /// With each `${NAME}` filled in. A reference to a secret in a variable is followed too.
     pub fn text(&self, setting: &str) -> Result<Option<String>> {
         let fill = |name: &str| {
-            self.variable(name).ok_or_else(|| {
+            self.variable(name)?.ok_or_else(|| {
                 let setting = setting[1..].replace('/', ".");
                 Error::invalid(format!("{FILE}: {setting} needs the variable {name}, which is not set"))
             })
@@ -95,17 +99,16 @@ impl Config {
     }
 
     /// From the environment, the folder's `.env`, or the file's own `env`, as OpenClaw looks for it.
-    pub fn variable(&self, name: &str) -> Option<String> {
-        let in_file = || {
-            let text = std::fs::read_to_string(self.folder.join(".env")).ok()?;
-            text.trim_start_matches('\u{feff}').lines().rev().find_map(|line| {
+    pub fn variable(&self, name: &str) -> Result<Option<String>> {
+        if let Some(value) = variable(name) {
+            return Ok(Some(value));
+        }
+        let in_file =
+            read_text(&self.folder.join(".env"))?.unwrap_or_default().lines().rev().find_map(|line| {
                 let (found, value) = line.trim().trim_start_matches("export ").split_once('=')?;
                 (found.trim() == name).then(|| unquoted(value.trim()).to_owned())
-            })
-        };
+            });
         let env = self.get("/env");
-        variable(name)
-            .or_else(in_file)
-            .or_else(|| Some(env["vars"][name].as_str().or(env[name].as_str())?.into()))
+        Ok(in_file.or_else(|| Some(env["vars"][name].as_str().or(env[name].as_str())?.into())))
     }
 }

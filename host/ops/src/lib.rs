@@ -83,7 +83,7 @@ pub struct Ops {
     sign_in_codes: access::sign_in::Codes,
     pairing_requests: access::devices::Requests,
     nodes: nodes::Nodes,
-    tickets: board::tickets::Mint,
+    tickets: board::mint::Mint,
     awaited: board::faults::Awaited,
     streams: stream::Streams,
     terminals: terminals::Terminals,

@@ -33,10 +33,12 @@ pub mod terminals;
 pub mod tools;
 pub mod typescript;
 pub mod usage;
+mod values;
 pub mod widgets;
 
 pub use error::{Error, ErrorCode, Result};
 pub use params::{Nothing, parse, parse_value};
+pub use values::check_values;
 
 /// Declares wire types: camelCase JSON, with a TypeScript twin that leaves absent fields optional.
 ///

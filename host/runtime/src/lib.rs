@@ -52,4 +52,5 @@ pub use registration::KindInput;
 pub use registry::{Export, Kind, Registry};
 pub use runtime::{Bundled, Host, Options, Runtime};
 pub use sandbox::compile::compile_for_parent;
+pub use schema::check_for_parent as check_schema_for_parent;
 pub use version::summarize;

@@ -10,6 +10,7 @@ use bytes::Bytes;
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+use pegboard_core::text_file::{self, SETTINGS_BYTES};
 use pegboard_protocol::{Error, Result};
 use sha2::{Digest, Sha256};
 
@@ -163,8 +164,8 @@ impl Gathered {
         let Self { files, .. } = self;
         let manifest =
             files.get(MANIFEST).ok_or_else(|| bad("there is no plugin.toml: name a plugin's folder"))?;
-        let manifest =
-            Manifest::parse(str::from_utf8(manifest).map_err(|cause| unreadable(MANIFEST, cause))?)?;
+        let manifest = text_file::read_from(&manifest[..], SETTINGS_BYTES);
+        let manifest = Manifest::parse(&manifest.map_err(|cause| unreadable(MANIFEST, cause))?)?;
         let component = files.get(COMPONENT);
         let component =
             component.ok_or_else(|| bad("there is no plugin.wasm: run `pegboard plugin build` first"))?;

@@ -90,7 +90,9 @@ impl Running {
             && request.schema.as_ref().is_none_or(|schema| schema.is_quick(&request.input));
         let running = self.clone();
         let work = async move {
-            request.schema.as_ref().map_or(Ok(()), |schema| schema.check(&request.input))?;
+            if let Some(schema) = &request.schema {
+                schema.check(&request.input).await?;
+            }
             let began = Instant::now();
             let ran = stopped.run_until_cancelled(running.run(&code, &request, deadline, read)).await;
             let outcome = match ran.filter(|ran| ran.is_err() || !stopped.is_cancelled()) {

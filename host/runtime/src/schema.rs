@@ -1,12 +1,16 @@
 //! Checking parameters against a plugin's JSON Schema, which is as untrusted as its code.
 
+use std::io;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use jsonschema::{PatternOptions, Validator};
-use pegboard_protocol::{Error, Result, require};
+use pegboard_protocol::{Error, Result, parse, require};
 use serde_json::{Map, Value};
+use tokio::sync::Semaphore;
 
-use crate::limits::KIB;
+use crate::child;
+use crate::limits::{KIB, MIB};
 use crate::names::printable;
 
 const MAX_NODES: usize = 20_000;
@@ -17,9 +21,16 @@ const MAX_COMPILED_PATTERN_BYTES: usize = 256 * KIB;
 /// For all of a plugin's schemas together.
 const MAX_TOTAL: Size = Size { nodes: 100_000, patterns: 64 };
 /// At worst, every part of a schema looks at every byte. Work is the one times the other.
-const MAX_WORK: usize = 1 << 28;
+/// More than this is done in a child, since nothing can interrupt the validator.
+const MAX_WORK: usize = 1 << 24;
+/// The validator holds every error at once, so it may name them here only for this much.
 const MAX_QUICK_WORK: usize = 1 << 18;
 const NODES_IN_A_PATTERN: usize = 100;
+const CHILD_MIB: usize = 256;
+const CHILD_CPU_SECONDS: u64 = 2;
+const CHILD_PATIENCE: Duration = Duration::from_secs(15);
+
+static CHILDREN: Semaphore = Semaphore::const_new(2);
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Size {
@@ -49,16 +60,56 @@ impl Schema {
         matches!(self.compiled.get(), Some(Ok(compiled)) if json.len() <= MAX_QUICK_WORK / compiled.weight)
     }
 
-    pub fn check(&self, json: &str) -> Result<()> {
+    pub async fn check(&self, json: &str) -> Result<()> {
         let compiled = self.compiled.get_or_init(|| compile(&self.source, &mut Size::default()));
-        let Compiled { validator, weight } = compiled.as_ref().map_err(Error::unavailable)?;
-        let most = MAX_WORK / weight;
-        require!(json.len() <= most, "a schema this large can check at most {most} bytes; send less");
-        let value: Value = pegboard_protocol::parse(json)?;
-        if validator.is_valid(&value) {
+        let compiled = compiled.as_ref().map_err(Error::unavailable)?;
+        let work = json.len().saturating_mul(compiled.weight);
+        if work <= MAX_QUICK_WORK {
+            return compiled.check(json);
+        }
+        if work <= MAX_WORK && compiled.validator.is_valid(&parse(json)?) {
             return Ok(());
         }
-        let problems = validator.iter_errors(&value).take(MAX_REPORTED).map(|problem| {
+        self.check_in_child(json).await
+    }
+
+    async fn check_in_child(&self, json: &str) -> Result<()> {
+        let checking = async {
+            let _turn = CHILDREN.acquire().await;
+            child::run(&["check-schema".as_ref()], format!("{}\n{json}", self.source).as_bytes()).await
+        };
+        match tokio::time::timeout(CHILD_PATIENCE, checking).await {
+            Ok(Ok(output)) if output.status.success() => {
+                require!(output.stdout.is_empty(), "{}", String::from_utf8_lossy(&output.stdout));
+                Ok(())
+            }
+            Ok(Err(cause)) => Err(Error::unavailable(format!("cannot check the input: {cause}"))),
+            Ok(Ok(_)) | Err(_) => Err(Error::invalid(format!(
+                "the input cannot be checked against its schema within the limits of {CHILD_CPU_SECONDS} s and {CHILD_MIB} MiB; send less"
+            ))),
+        }
+    }
+}
+
+/// The child's side: prints what is wrong with the JSON on standard input, whose first line is the schema.
+pub fn check_for_parent() -> io::Result<()> {
+    child::limit_self((CHILD_MIB * MIB) as u64, CHILD_CPU_SECONDS);
+    let input = io::read_to_string(io::stdin())?;
+    let (source, json) = input.split_once('\n').unwrap_or_default();
+    let compiled = compile(&serde_json::from_str(source)?, &mut Size::default()).map_err(io::Error::other)?;
+    if let Err(error) = compiled.check(json) {
+        print!("{error}");
+    }
+    Ok(())
+}
+
+impl Compiled {
+    fn check(&self, json: &str) -> Result<()> {
+        let value: Value = parse(json)?;
+        if self.validator.is_valid(&value) {
+            return Ok(());
+        }
+        let problems = self.validator.iter_errors(&value).take(MAX_REPORTED).map(|problem| {
             let field = problem.instance_path().as_str().trim_start_matches('/').replace('/', ".");
             let cause = problem.to_string();
             // A long value would crowd out what is wrong with it.
@@ -181,10 +232,11 @@ mod tests {
 
     #[test]
     fn references_are_followed_and_errors_name_the_field() {
-        let schema = Schema::new(json!({
+        let source = json!({
             "properties": { "tree": { "$ref": "#/$defs/Node" } },
             "$defs": { "Node": { "properties": { "size": { "type": "integer" }, "next": { "$ref": "#/$defs/Node" } } } },
-        }));
+        });
+        let schema = compile(&source, &mut Size::default()).unwrap();
         assert!(schema.check(r#"{"tree": {"size": 1, "next": {"size": 2}}}"#).is_ok());
         assert!(schema.check(r#"{"tree": {"size": "big"}}"#).unwrap_err().message.starts_with("tree.size: "));
     }
@@ -204,13 +256,5 @@ mod tests {
         });
         let bomb = json!({ "$ref": "#/$defs/0", "$defs": doubling.collect::<Map<_, _>>() });
         assert!(compile(&bomb, &mut Size::default()).unwrap_err().contains("is over"));
-    }
-
-    #[test]
-    fn a_large_schema_checks_only_small_input() {
-        let schema = Schema::new(json!({ "items": { "allOf": vec![json!({ "minimum": 0 }); 9_000] } }));
-        let zeros = |count| json!(vec![0; count]).to_string();
-        assert!(schema.check(&zeros(20)).is_ok() && !schema.is_quick(&zeros(20)));
-        assert!(schema.check(&zeros(20_000)).unwrap_err().message.contains("send less"));
     }
 }

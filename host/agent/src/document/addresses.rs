@@ -1,6 +1,7 @@
 //! The outside addresses that a widget's HTML loads: which the gateway serves itself, and which will be blocked.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use lol_html::html_content::Element;
@@ -9,8 +10,9 @@ use pegboard_core::board::reach::https_origin;
 use url::Url;
 
 use super::libraries::{Wanted, recognise};
-use super::{Splice, own_paths};
-use crate::scripts::scan;
+use super::own_paths;
+use super::splice::Splice;
+use crate::scan::{mentions, scan};
 
 const MAX_NOTES: usize = 8;
 const LOADING_LINKS: [&str; 3] = ["stylesheet", "preload", "modulepreload"];
@@ -81,19 +83,29 @@ pub(super) fn redirections(html: &str, granted: &[String], way_to_root: &str) ->
         let paths = own_paths::find(&html[region.range.clone()], region.used_as == Use::Code);
         splices.extend(paths.map(|at| region.range.start + at).map(|at| (at..at, way_to_root.into())));
     }
-    for address in regions.iter().flat_map(|region| addresses(html, region)) {
-        let Some(Wanted { library, .. }) = address.library(granted) else { continue };
-        let lead = html[..address.range.start].trim_end_matches(['"', '\'', '`', '(', ' ', '\t', '\r', '\n']);
-        let is_imported = lead.ends_with("from") || lead.ends_with("import");
-        let ending = if is_imported || address.region.used_as == Use::Module { "mjs" } else { "js" };
-        splices.push((address.range, format!("{way_to_root}/app/libraries/{}.{ending}", library.stem)));
-        splices.extend(address.region.tag_changes.iter().cloned());
+    for region in &regions {
+        let before = splices.len();
+        splices.extend(addresses(html, region).filter_map(|it| to_our_copy(html, it, granted, way_to_root)));
+        if splices.len() > before {
+            splices.extend(region.tag_changes.iter().cloned());
+        }
     }
     splices
 }
 
+fn to_our_copy(html: &str, address: Address, granted: &[String], way_to_root: &str) -> Option<Splice> {
+    let Wanted { library, .. } = address.library(granted)?;
+    let lead = html[..address.range.start].trim_end_matches(['"', '\'', '`', '(', ' ', '\t', '\r', '\n']);
+    let is_imported = lead.ends_with("from") || lead.ends_with("import");
+    let ending = if is_imported || address.region.used_as == Use::Module { "mjs" } else { "js" };
+    Some((address.range, format!("{way_to_root}/app/libraries/{}.{ending}", library.stem)))
+}
+
 /// Firefox connects for such a link whatever the policy says.
 pub(super) fn without_preconnects(html: &str) -> Vec<Splice> {
+    if !mentions(html, "preconnect") {
+        return Vec::new();
+    }
     let mut splices = Vec::new();
     let on_link = element!("link[rel*=preconnect i]", |tag| {
         let rel = tag.attributes().iter().filter(|attribute| attribute.name() == "rel");
@@ -242,7 +254,9 @@ fn loading_attributes(tag: &Element) -> Vec<Region> {
         let tag_changes = if is_script { changes_for_our_copy(tag) } else { Vec::new() };
         Some(Region { range: attribute.value_source_location()?.bytes(), used_as, tag_changes })
     };
-    tag.attributes().iter().filter_map(region).collect()
+    // A browser keeps only the first attribute of each name.
+    let mut seen = HashSet::new();
+    tag.attributes().iter().filter(|attribute| seen.insert(attribute.name())).filter_map(region).collect()
 }
 
 /// Our copy has another hash, and without `crossorigin` the browser would hide its errors from the widget.

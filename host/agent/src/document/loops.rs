@@ -11,39 +11,42 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::GetSpan;
 use parking_lot::Mutex;
-use sha2::{Digest, Sha256};
+use pegboard_protocol::frame::to_json;
 
-use super::Splice;
+use super::splice::Splice;
+use super::{DOCUMENTS_REMEMBERED, Digest};
 use crate::scripts::{self, Script};
 
 /// The offset of a loop's body, and the line of its head.
-type Loop = (usize, usize);
+pub type Loop = (usize, usize);
 
-const DOCUMENTS_REMEMBERED: usize = 256;
 /// Bounds what is remembered, and how much a document grows.
 const MAX_LOOPS: usize = 2_000;
 
-static FOUND: LazyLock<Mutex<LruCache<[u8; 32], Vec<Loop>>>> =
+static FOUND: LazyLock<Mutex<LruCache<Digest, Vec<Loop>>>> =
     LazyLock::new(|| Mutex::new(LruCache::new(DOCUMENTS_REMEMBERED)));
 
-pub(super) async fn guards(html: &str) -> Vec<Splice> {
+pub(super) async fn guards(html: &str, digest: Digest) -> Vec<Splice> {
     // It needs no closing brace, and has comments for spaces, which could end an attribute.
     let guard = |(at, line): Loop| (at..at, format!("/**/if(globalThis.__pegboardLoop?.({line}));else/**/"));
-    loops(html).await.into_iter().map(guard).collect()
+    loops(html, digest).await.into_iter().map(guard).collect()
 }
 
-async fn loops(html: &str) -> Vec<Loop> {
-    if !may_loop(html) {
-        return Vec::new();
-    }
-    let digest = Sha256::digest(html).into();
+pub fn remember(digest: Digest, loops: Vec<Loop>) {
+    FOUND.lock().insert(digest, loops);
+}
+
+async fn loops(html: &str, digest: Digest) -> Vec<Loop> {
     if let Some(found) = FOUND.lock().get(&digest) {
         return found.clone();
+    }
+    if !may_loop(html) {
+        return Vec::new();
     }
     // A document that is too much for the parser still runs, only unguarded.
     let Ok(output) = scripts::in_child("find-loops", html).await else { return Vec::new() };
     let found: Vec<Loop> = serde_json::from_slice(&output).unwrap_or_default();
-    FOUND.lock().insert(digest, found.clone());
+    remember(digest, found.clone());
     found
 }
 
@@ -57,13 +60,19 @@ fn may_loop(html: &str) -> bool {
 
 /// The child's side: prints the loops of the HTML on standard input.
 pub fn find_for_parent() -> io::Result<()> {
-    scripts::for_parent(|html| {
-        let newlines: Vec<_> = html.match_indices('\n').map(|(at, _)| at).collect();
-        let scripts = scripts::find(html).into_iter().chain(scripts::handlers(html));
-        let loops = scripts.flat_map(|script| in_script(html, &script));
-        let loops = loops.map(|(body, head)| (body, newlines.partition_point(|&at| at < head) + 1));
-        serde_json::json!(loops.take(MAX_LOOPS).collect::<Vec<_>>()).to_string()
-    })
+    scripts::for_parent(|html| to_json(&find(html, scripts::find(html))))
+}
+
+/// Those in its scripts and in its event attributes. Only a child may call it.
+pub fn find(html: &str, scripts: Vec<Script>) -> Vec<Loop> {
+    if !may_loop(html) {
+        return Vec::new();
+    }
+    let newlines: Vec<_> = html.match_indices('\n').map(|(at, _)| at).collect();
+    let scripts = scripts.into_iter().chain(scripts::handlers(html));
+    let loops = scripts.flat_map(|script| in_script(html, &script));
+    let loops = loops.map(|(body, head)| (body, newlines.partition_point(|&at| at < head) + 1));
+    loops.take(MAX_LOOPS).collect()
 }
 
 /// The offsets of each loop's body and head.

@@ -1,12 +1,13 @@
 //! What was set up in the app: a file in the state folder that only its owner can read.
 
 use std::collections::BTreeMap;
-use std::io::{self, ErrorKind, Write};
+use std::io;
 use std::path::Path;
 
+use pegboard_core::disk;
+use pegboard_core::text_file::{self, SETTINGS_BYTES};
 use pegboard_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
 use super::Engine;
 use crate::model::Spec;
@@ -37,9 +38,9 @@ impl Saved {
                 error.line()
             ))
         };
-        let saved = match std::fs::read(&path) {
-            Ok(bytes) => serde_json::from_slice(&bytes).map_err(damaged),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
+        let saved = match text_file::read_if_there(&path, SETTINGS_BYTES) {
+            Ok(Some(text)) => serde_json::from_str(&text).map_err(damaged),
+            Ok(None) => Ok(Self::default()),
             Err(error) => Err(Error::unavailable(error.to_string())),
         };
         saved.map_err(|error| error.at(path.display()))
@@ -48,15 +49,8 @@ impl Saved {
     /// Replaces the file whole, or not at all.
     pub async fn write(&self, state_dir: &Path) -> Result<()> {
         let (saved, folder) = (self.clone(), state_dir.to_owned());
-        let writing = tokio::task::spawn_blocking(move || {
-            // Created with mode 0600.
-            let mut file = NamedTempFile::new_in(&folder)?;
-            file.write_all(&serde_json::to_vec_pretty(&saved)?)?;
-            file.as_file().sync_all()?;
-            file.persist(folder.join(FILE))?;
-            io::Result::Ok(())
-        });
-        let written = writing.await.map_err(io::Error::other).flatten();
-        written.map_err(|cause| Error::unavailable(format!("cannot save {FILE}: {cause}")))
+        let write = move || disk::replace(&folder.join(FILE), &serde_json::to_vec_pretty(&saved)?);
+        let written = tokio::task::spawn_blocking(write).await.map_err(io::Error::other).flatten();
+        written.map_err(|cause| disk::refused(format_args!("cannot save {FILE}"), cause))
     }
 }

@@ -152,7 +152,7 @@ async fn serve(state: &TempDir) -> Result<(Child, Settings)> {
     // It prints its first line once it has recorded its address and token.
     let mut printed = BufReader::new(gateway.stdout.as_mut().context("the gateway has no output")?).lines();
     let listening = printed.next_line().await?;
-    let found = listening.and(state::served(state.path())).zip(state::token(state.path()));
+    let found = listening.and(state::served(state.path())).zip(state::token(state.path())?);
     let (state::Served { address, .. }, token) = found.context("the private gateway did not start")?;
     Ok((
         gateway,

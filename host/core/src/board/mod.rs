@@ -7,6 +7,7 @@ mod copies;
 mod differences;
 mod embed;
 pub mod faults;
+pub mod file;
 pub mod grants;
 mod history;
 mod layout;
@@ -22,6 +23,7 @@ mod revert;
 pub mod storage;
 #[cfg(test)]
 mod tests;
+mod ties;
 mod undo;
 pub mod waiting;
 

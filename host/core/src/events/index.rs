@@ -5,6 +5,7 @@ use pegboard_protocol::events::EventFilter;
 use rusqlite::{Connection, params};
 use serde_json::Value;
 
+use super::search::{filter_tag, session_tag, spaced};
 use super::{Part, SLOTS, bit, parts};
 use crate::store::from_json;
 use crate::{Stored, Tx};
@@ -84,14 +85,6 @@ pub(super) fn forget(tx: &Tx, event: i64) -> Stored<()> {
     Ok(())
 }
 
-fn session_tag(session: i64) -> String {
-    format!("session{session}")
-}
-
-fn filter_tag(filter: EventFilter) -> String {
-    format!("filter{}", bit(filter))
-}
-
 fn words(part: &Part) -> String {
     let mut text = match (part.call, part.text()) {
         (Some((_, name, arguments)), _) => {
@@ -114,30 +107,4 @@ fn push_values(value: &Value, text: &mut String) {
         Value::Object(fields) => fields.values().for_each(|field| push_values(field, text)),
         Value::Null | Value::Bool(_) => {}
     }
-}
-
-/// Chinese, Japanese and Thai put no spaces between words, so each character counts as one and a word is a phrase.
-fn spaced(text: String) -> String {
-    let stands_alone = |character| matches!(character, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}');
-    if text.is_ascii() {
-        return text;
-    }
-    let pad = |character| Some(' ').filter(|_| stands_alone(character));
-    text.chars().flat_map(|character| [pad(character), Some(character), pad(character)]).flatten().collect()
-}
-
-/// Each word that was typed becomes a quoted phrase, so none is ever an operator. `None` if there are no words.
-pub(super) fn expression(text: &str, session: Option<i64>, filter: EventFilter) -> Option<String> {
-    let typed =
-        text.split(|character: char| character.is_whitespace() || character.is_control() || character == '"');
-    let mut terms: Vec<_> = typed
-        .filter(|word| word.contains(char::is_alphanumeric))
-        .map(|word| format!("words:\"{}\"", spaced(word.into())))
-        .collect();
-    if terms.is_empty() {
-        return None;
-    }
-    let tags = [session.map(session_tag), (filter != EventFilter::All).then(|| filter_tag(filter))];
-    terms.extend(tags.into_iter().flatten().map(|tag| format!("tags:{tag}")));
-    Some(terms.join(" AND "))
 }

@@ -9,7 +9,7 @@ use pegboard_protocol::frame::to_json;
 use rusqlite::{Connection, Row, params};
 use serde_json::Value;
 
-use super::{Part, SLOTS, beginning, bit, index, parts};
+use super::{Part, SLOTS, beginning, bit, index, parts, search};
 use crate::Stored;
 use crate::session::{SessionKey, made_by};
 use crate::store::from_json;
@@ -173,7 +173,7 @@ impl Filling<'_> {
     }
 
     fn search(&mut self, db: &Connection, text: &str, ids: RangeInclusive<i64>, order: &str) -> Stored<()> {
-        let Some(expression) = index::expression(text, self.query.session, self.query.filter) else {
+        let Some(expression) = search::expression(text, self.query.session, self.query.filter) else {
             return Ok(());
         };
         let mut select = db.prepare_cached(&format!(

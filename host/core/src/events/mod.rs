@@ -3,6 +3,7 @@
 mod clear;
 pub mod index;
 mod list;
+mod search;
 pub mod tally;
 
 pub use clear::clear;
@@ -109,5 +110,8 @@ pub(crate) fn filters(message: &Message) -> i64 {
 
 /// Its first `characters`.
 fn beginning(text: &str, characters: usize) -> &str {
+    if text.len() <= characters {
+        return text;
+    }
     text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
 }

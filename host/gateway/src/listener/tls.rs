@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
+use pegboard_core::text_file::{self, SETTINGS_BYTES};
 use pegboard_protocol::{Error, Result};
 use rustls::client::verify_server_cert_signed_by_trust_anchor;
 use rustls::crypto::CryptoProvider;
@@ -91,10 +92,9 @@ fn stamps(folder: &Path) -> Stamps {
 fn load(folder: &Path) -> Result<Arc<CertifiedKey>> {
     let bad = |name: &str, why: String| Error::invalid(why).at(folder.join(name).display());
     let read = |name| {
-        let text = fs::read_to_string(folder.join(name));
-        let text = text
-            .map_err(|cause| bad(name, format!("{cause}. HTTPS needs both {CHAIN_FILE} and {KEY_FILE}")))?;
-        Ok::<_, Error>(text.trim_start_matches('\u{feff}').to_owned())
+        let text = text_file::read_if_there(&folder.join(name), SETTINGS_BYTES);
+        let text = text.map_err(|cause| bad(name, cause.to_string()))?;
+        text.ok_or_else(|| bad(name, format!("it is missing. HTTPS needs both {CHAIN_FILE} and {KEY_FILE}")))
     };
     let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(read(CHAIN_FILE)?.as_bytes()).collect();
     let chain = chain.ok().filter(|chain| !chain.is_empty());

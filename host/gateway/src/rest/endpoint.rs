@@ -85,7 +85,7 @@ where
 }
 
 fn from_body<P: DeserializeOwned>(body: &str) -> Result<P> {
-    let json = body.trim_start_matches('\u{feff}').trim();
+    let json = body.trim();
     parse(if json.is_empty() { "{}" } else { json }).map_err(|error| error.at("invalid body"))
 }
 

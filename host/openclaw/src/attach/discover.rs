@@ -38,7 +38,7 @@ pub fn discover(wanted: Wanted) -> Result<(AttachSource, Vec<String>)> {
     let url = match (&wanted.url, &remote) {
         (Some(url), _) => address(url)?,
         (None, Some(remote)) if config.get("/gateway/mode") == "remote" => remote.clone(),
-        (None, _) => address(&local_address(&config))?,
+        (None, _) => address(&local_address(&config)?)?,
     };
     require!(
         wanted.fingerprint.is_none() || url.scheme() == "wss",
@@ -76,19 +76,19 @@ pub fn discover(wanted: Wanted) -> Result<(AttachSource, Vec<String>)> {
     Ok((request, warnings))
 }
 
-fn local_address(config: &Config) -> String {
-    let port = config.variable("OPENCLAW_GATEWAY_PORT").and_then(|port| port.parse().ok());
+fn local_address(config: &Config) -> Result<String> {
+    let port = config.variable("OPENCLAW_GATEWAY_PORT")?.and_then(|port| port.parse().ok());
     let port = port.or(config.get("/gateway/port").as_u64()).unwrap_or(DEFAULT_PORT);
     let has_tls =
         config.get("/gateway/tls/enabled") == true || variable("GW_WSS").is_some_and(|it| it == "true");
-    format!("{}://127.0.0.1:{port}", if has_tls { "wss" } else { "ws" })
+    Ok(format!("{}://127.0.0.1:{port}", if has_tls { "wss" } else { "ws" }))
 }
 
 fn token(config: &Config, section: &str) -> Result<Option<String>> {
     let has_password = config.get("/gateway/auth/mode") == "password";
     for kind in if has_password { ["password", "token"] } else { ["token", "password"] } {
-        let in_variable = || config.variable(&format!("OPENCLAW_GATEWAY_{}", kind.to_uppercase()));
-        if let Some(secret) = config.text(&format!("/gateway/{section}/{kind}"))?.or_else(in_variable) {
+        let in_variable = config.variable(&format!("OPENCLAW_GATEWAY_{}", kind.to_uppercase()))?;
+        if let Some(secret) = config.text(&format!("/gateway/{section}/{kind}"))?.or(in_variable) {
             return Ok(Some(secret));
         }
     }
@@ -145,7 +145,7 @@ fn device_in_database(folder: &Path) -> Result<Device> {
 fn device_in_files(folder: &Path) -> Result<Device> {
     let read = |name: &str| {
         let path = folder.join("identity").join(name);
-        let text = std::fs::read_to_string(&path).unwrap_or_else(|_| "null".into());
+        let text = crate::config::read_text(&path)?.unwrap_or("null".into());
         json::parse::<Value>(&text).map_err(|error| Error::invalid(error.to_string()).at(path.display()))
     };
     let (device, auth) = (read("device.json")?, read("device-auth.json")?);

@@ -16,7 +16,7 @@ use crate::{row, wrapper};
 
 const CANONICAL: &str = "canvas/documents";
 /// The most that OpenClaw shows.
-const MAX_BYTES: u64 = 2 * 1024 * 1024;
+const MAX_BYTES: usize = 2 * 1024 * 1024;
 
 /// The folder of each that has yet to be taken, by its id.
 pub struct Documents(BTreeMap<String, PathBuf>);

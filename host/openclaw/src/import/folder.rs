@@ -3,18 +3,19 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use pegboard_core::text_file;
 use pegboard_ops::sources::Intake;
-use pegboard_protocol::{Result, require};
+use pegboard_protocol::Result;
 use serde::de::DeserializeOwned;
 
 use crate::database::{Database, beside, failed};
 use crate::json;
 
 /// For an index such as `sessions.json`, which is read whole.
-const MAX_INDEX_BYTES: u64 = 256 * 1024 * 1024;
+const MAX_INDEX_BYTES: usize = 256 * 1024 * 1024;
 
 pub struct Folder {
     pub root: PathBuf,
@@ -87,15 +88,8 @@ impl Folder {
         names
     }
 
-    pub fn text(&self, path: impl AsRef<Path>, limit: u64) -> Option<String> {
-        let read = |real: PathBuf| {
-            let (mut file, mut text) = (std::fs::File::open(real).map_err(failed)?, String::new());
-            let size = file.metadata().map_err(failed)?.len();
-            require!(size <= limit, "it has {size} bytes, and the limit is {limit}");
-            file.read_to_string(&mut text).map_err(failed)?;
-            Ok(text)
-        };
-        self.attempt(&path, read(self.file(&path)?))
+    pub fn text(&self, path: impl AsRef<Path>, limit: usize) -> Option<String> {
+        self.attempt(&path, text_file::read(&self.file(&path)?, limit).map_err(failed))
     }
 
     pub fn json<T: DeserializeOwned>(&self, path: impl AsRef<Path>) -> Option<T> {

@@ -1,21 +1,21 @@
 //! Streams one transcript, from a file, a table or a cold archive, beginning where the last import stopped.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use pegboard_core::session::SessionKey;
 use pegboard_core::sources::digest;
 use pegboard_core::text::quoted;
 use pegboard_ops::sources::{Bookmark, OutsideRun, OutsideSession, Piece};
-use pegboard_protocol::{ErrorCode, Result};
+use pegboard_protocol::{ErrorCode, Result, check_values};
 use rusqlite::params;
 use serde_json::Value;
 
 use super::branch::{self, Node};
 use super::folder::Folder;
 use super::inventory::Transcript;
-use super::lines::{MAX_EVENT_BYTES, decompressed, next_line, unpack};
+use super::lines::{Archive, MAX_EVENT_BYTES, next_line, unpack};
 use super::sink::{BATCH_BYTES, Sink};
 use crate::database::{Database, failed};
 use crate::json::{self, Fields};
@@ -89,12 +89,17 @@ pub fn read(
     Ok(reader.ending)
 }
 
+fn archive_in(file: File) -> Result<Archive<'static>> {
+    let bytes = file.metadata().map_err(failed)?.len();
+    Archive::open(BufReader::new(file), bytes)
+}
+
 impl Reader<'_> {
     fn read_file(&mut self, path: &Path) -> Result<()> {
         let mut file = File::open(path).map_err(failed)?;
         if path.extension().is_some_and(|extension| extension == "zst") {
             return self.read_archive(
-                BufReader::new(file),
+                archive_in(file)?,
                 digest(self.transcript.bytes.to_le_bytes()),
                 Self::event,
             );
@@ -187,7 +192,11 @@ impl Reader<'_> {
         );
         let blob: Option<(Option<Vec<u8>>,)> = blobs?.pop();
         if let Some((Some(blob),)) = blob {
-            return self.read_archive(blob.as_slice(), version, Self::cold_record);
+            return self.read_archive(
+                Archive::open(blob.as_slice(), blob.len() as u64)?,
+                version,
+                Self::cold_record,
+            );
         }
         let home = self.transcript.path.ancestors().nth(2).unwrap_or(Path::new(""));
         self.name = home.join("sessions/cold").join(name);
@@ -195,13 +204,13 @@ impl Reader<'_> {
             .folder
             .file(&self.name)
             .ok_or_else(|| failed(format!("the transcript of {} is missing", self.key.at_source())))?;
-        self.read_archive(BufReader::new(File::open(file).map_err(failed)?), version, Self::cold_record)
+        self.read_archive(archive_in(File::open(file).map_err(failed)?)?, version, Self::cold_record)
     }
 
     /// An archive never changes, so it is read whole or not at all.
     fn read_archive(
         &mut self,
-        packed: impl BufRead,
+        mut lines: Archive,
         version: i64,
         take: fn(&mut Self, u64, &[u8]),
     ) -> Result<()> {
@@ -209,9 +218,8 @@ impl Reader<'_> {
             return Ok(());
         }
         self.bookmark = Bookmark::default();
-        let mut lines = BufReader::new(decompressed(packed)?);
         let (mut line, mut number) = (Vec::new(), 0);
-        while next_line(&mut lines, &mut line)?.is_some() {
+        while lines.next_line(&mut line)? {
             number += 1;
             take(self, number, &line);
             self.flush_if_full()?;
@@ -248,6 +256,7 @@ impl Reader<'_> {
         let text =
             text.inspect_err(|_| self.folder.problem_at(&self.name, number, "it is not UTF-8 text")).ok()?;
         let text = Some(text.trim_start_matches('\u{feff}').trim()).filter(|text| !text.is_empty())?;
+        check_values(text).inspect_err(|error| self.folder.problem_at(&self.name, number, error)).ok()?;
         json::parse(text).inspect_err(|error| self.folder.bad_json(&self.name, number, error)).ok()
     }
 

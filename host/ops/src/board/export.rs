@@ -9,7 +9,7 @@ use pegboard_protocol::board_file::{
 };
 use pegboard_protocol::board_requests::Content;
 use pegboard_protocol::frame::{MAX_FRAME_BYTES, to_json};
-use pegboard_protocol::{Result, parse, require};
+use pegboard_protocol::{Result, check_values, parse, require};
 
 use crate::{Caller, Ops};
 
@@ -35,8 +35,10 @@ pub async fn export(ops: &Arc<Ops>, _: &Caller, request: ExportBoard) -> Result<
                 layout.tabs.into_iter().map(|tab| FileTab { tab_id: tab.id, title: tab.title }).collect();
             let file =
                 BoardFile { format: FORMAT.into(), version: VERSION, title: session.label, tabs, widgets };
+            let json = to_json(&file);
+            check_values(&json).map_err(|error| error.at("the board's file could not be imported"))?;
             require!(
-                to_json(&file).len() <= MAX_FILE_BYTES,
+                json.len() <= MAX_FILE_BYTES,
                 "a board's file holds at most {} MiB; remove its largest widgets first",
                 MAX_FILE_BYTES >> 20
             );

@@ -3,28 +3,26 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use pegboard_core::board::names::{check_tab_id, check_title, check_widget_name, numbered};
-use pegboard_core::board::{self, Edit, MAX_TABS, MAX_WIDGETS, Prepared, Put, by_a_person};
+use pegboard_core::board::names::{check_title, check_widget_name, numbered};
+use pegboard_core::board::{self, Edit, MAX_WIDGETS, Prepared, Put, by_a_person};
 use pegboard_core::session::SessionKey;
 use pegboard_core::text::quoted;
 use pegboard_core::{Stored, Tx};
 use pegboard_protocol::board::Snapshot;
-use pegboard_protocol::board_file::{BoardFile, FORMAT, FileTab, FileWidget, ImportBoard, VERSION};
+use pegboard_protocol::board_file::{BoardFile, FileTab, FileWidget, ImportBoard};
 use pegboard_protocol::board_requests::{Op, Placement};
 use pegboard_protocol::sessions::PermissionMode;
-use pegboard_protocol::{Result, parse_value, require};
-use serde_json::Value;
+use pegboard_protocol::{Result, require};
 
 use super::{Change, unchecked};
 use crate::{Caller, Ops};
 
 pub async fn import(ops: &Arc<Ops>, caller: &Caller, request: ImportBoard) -> Result<Snapshot> {
     let key = SessionKey::parse(&request.session_key, request.agent_id.as_deref())?;
-    let BoardFile { tabs, widgets, .. } = read(&request.board)?;
+    let BoardFile { tabs, widgets, .. } = board::file::read(&request.board)?;
     let board = ops.existing_board(&key).await?;
     let mut names: HashSet<_> = board.layout.widgets.iter().map(|widget| widget.name.clone()).collect();
     let wanted: HashSet<_> = widgets.iter().map(|widget| widget.name.clone()).collect();
-    require!(wanted.len() == widgets.len(), "widgets: two have the same name; give each its own");
 
     let (mut checked, mut notes) = (Vec::new(), Vec::new());
     for mut entry in widgets {
@@ -66,25 +64,6 @@ pub async fn import(ops: &Arc<Ops>, caller: &Caller, request: ImportBoard) -> Re
         Ok(Change { notes, ..Change::new(summary) })
     })
     .await
-}
-
-fn read(file: &Value) -> Result<BoardFile> {
-    require!(file["format"] == FORMAT, "this is not a board's file; export one from a board's menu");
-    require!(
-        file["version"] == VERSION,
-        "the file has format version {:.20}, and this Pegboard reads version {VERSION}; upgrade Pegboard",
-        file["version"].to_string()
-    );
-    let file: BoardFile = parse_value(file)?;
-    require!(file.widgets.len() <= MAX_WIDGETS, "widgets: a board holds at most {MAX_WIDGETS}");
-    require!(file.tabs.len() <= MAX_TABS, "tabs: a board holds at most {MAX_TABS}");
-    require!(!file.tabs.is_empty(), "the file has no tabs, so there is nothing to import");
-    let mut ids = HashSet::new();
-    for FileTab { tab_id, title } in &file.tabs {
-        check_tab_id(tab_id).and(check_title(title)).map_err(|error| error.at("tabs"))?;
-        require!(ids.insert(tab_id), "tabs: two have the id {tab_id}; give each its own");
-    }
-    Ok(file)
 }
 
 async fn check(

@@ -7,6 +7,7 @@ pub mod frames;
 mod from_tools;
 pub mod history;
 pub mod import;
+pub mod mint;
 pub mod notices;
 pub mod offers;
 mod picture;

@@ -6,6 +6,7 @@ use pegboard_core::board::reach::{self, https_origin};
 use pegboard_core::board::{MAX_DOCUMENT_BYTES, MAX_JSON_BYTES, Owner, Prepared, Put, Site, report};
 use pegboard_core::session::SessionKey;
 use pegboard_core::text::{listed, quoted};
+use pegboard_core::text_file::without_mark;
 use pegboard_protocol::board::{Declared, Snapshot};
 use pegboard_protocol::board_requests::{Content, PutWidget};
 use pegboard_protocol::{Error, Result, parse, require};
@@ -94,7 +95,7 @@ fn read_content(registry: &Registry, content: Content) -> Result<Input<'_>> {
         Content::CanvasDoc { .. } => Err(Error::invalid("content: a preview can only be pinned")),
         Content::Html { html } => {
             within_limit("html", &html, MAX_DOCUMENT_BYTES)?;
-            Ok(Input::Core(Owner::Html, html))
+            Ok(Input::Core(Owner::Html, without_mark(html)))
         }
         Content::Plugin { plugin_kind, props } => {
             let props = props.unwrap_or_else(|| json!({}));

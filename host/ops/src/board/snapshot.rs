@@ -4,7 +4,7 @@ use pegboard_core::board::{self, Board, Owner};
 use pegboard_protocol::board::{ContentKind, ContentOwner, Declared, Snapshot, Tab, View, Widget};
 use pegboard_runtime::{Kind, Registry};
 
-use super::{offers, tickets};
+use super::{mint, offers};
 use crate::{Caller, Ops};
 
 impl Ops {
@@ -12,7 +12,7 @@ impl Ops {
     pub(crate) fn snapshot(&self, board: &Board, viewer: Option<&Caller>) -> Snapshot {
         let registry = self.registry();
         let folder = format!("/__openclaw__/board/{}/", board.session_key.path_segment());
-        let issuer = viewer.map(|viewer| self.tickets.issuer(board.id, viewer));
+        let issuer = viewer.map(|viewer| self.tickets.issuer(board.id, viewer.ticket_credentials()));
         let mut widgets = Vec::with_capacity(board.layout.widgets.len());
         for tab in &board.layout.tabs {
             for (position, stored) in board.layout.on_tab(&tab.id).enumerate() {
@@ -22,7 +22,7 @@ impl Ops {
                     let ticket = issuer.ticket(stored.put_at);
                     widget.frame_url = Some([&folder, &stored.name, "/index.html?bt=", &ticket].concat());
                     widget.view_ticket = Some(ticket);
-                    widget.view_ticket_ttl_ms = Some(tickets::LIFETIME_SECONDS * 1000);
+                    widget.view_ticket_ttl_ms = Some(mint::LIFETIME_SECONDS * 1000);
                 }
                 widgets.push(widget);
             }

@@ -55,7 +55,7 @@ pub async fn open(
 ) -> Result<PreviewFrame> {
     let preview = ops.store.read(move |db| previews::by_doc_id(db, &doc_id)).await?;
     drawn_by(&ops.registry(), &preview.owner)?;
-    let ticket = ops.tickets.for_preview(preview.id, caller);
+    let ticket = ops.tickets.for_preview(preview.id, caller.ticket_credentials());
     let grant = ops.preview_holder(preview.id).await?.and_then(|holder| holder.widget.grant.clone());
     Ok(PreviewFrame {
         title: preview.title,

@@ -12,6 +12,7 @@ mod picture;
 mod pipe;
 mod policy;
 mod proxy;
+mod socks;
 mod state;
 mod tab;
 mod tabs;

@@ -8,24 +8,20 @@ use std::time::Duration;
 
 use futures_util::future::select_ok;
 use pegboard_protocol::{Error, Result};
-use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
+use tokio::io::copy_bidirectional;
 use tokio::net::{TcpListener, TcpStream, lookup_host};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::policy::{Endpoint, Policy, Refusal};
+use super::socks;
 
 const MAX_CONNECTIONS: usize = 1024;
 const GREETING: Duration = Duration::from_secs(10);
 const CONNECTING: Duration = Duration::from_secs(20);
 /// Each address of a name gets this long before the next is tried beside it.
 const HEAD_START: Duration = Duration::from_millis(250);
-
-const VERSION: u8 = 5;
-const CONNECT: u8 = 1;
-const BY_NAME: u8 = 3;
-const NOT_ALLOWED: u8 = 2;
 
 /// Dropping it closes the port and every connection.
 pub struct Proxy {
@@ -62,14 +58,13 @@ impl Proxy {
 }
 
 async fn relay(mut client: TcpStream, policy: &Policy, to_gateway: bool) -> io::Result<()> {
-    let wanted = timeout(GREETING, read_request(&mut client)).await??;
+    let wanted = timeout(GREETING, socks::read_request(&mut client)).await??;
     let mut revocations = policy.revocations.subscribe();
     let is_exempt = to_gateway && format!("{}:{}", wanted.0, wanted.1) == policy.gateway.to_string();
     let dialling = timeout(CONNECTING, dial(policy, &wanted, is_exempt)).await;
     let server = dialling.unwrap_or_else(|_| Err(Refusal::Unreachable("it did not answer".into())));
     policy.remember(&wanted, server.as_ref().err());
-    let status = if server.is_ok() { 0 } else { NOT_ALLOWED };
-    client.write_all(&[VERSION, status, 0, 1, 0, 0, 0, 0, 0, 0]).await?;
+    socks::answer(&mut client, server.is_ok()).await?;
     let Ok(mut server) = server else { return Ok(()) };
     client.set_nodelay(true).and(server.set_nodelay(true))?;
     let address = server.peer_addr()?.ip();
@@ -82,22 +77,6 @@ async fn relay(mut client: TcpStream, policy: &Policy, to_gateway: bool) -> io::
         copied = copy_bidirectional(&mut client, &mut server) => copied.map(drop),
         () = revoked => Ok(()),
     }
-}
-
-/// Chromium names every host as text, even an address.
-async fn read_request(client: &mut TcpStream) -> io::Result<Endpoint> {
-    let (mut head, mut rest) = ([0; 5], [0; 255]);
-    client.read_exact(&mut head[..2]).await?;
-    client.read_exact(&mut rest[..head[1].into()]).await?;
-    client.write_all(&[VERSION, 0]).await?;
-    client.read_exact(&mut head).await?;
-    let [VERSION, CONNECT, _, BY_NAME, length] = head else { return Err(io::ErrorKind::InvalidData.into()) };
-    let name = &mut rest[..length.into()];
-    client.read_exact(name).await?;
-    let name = String::from_utf8_lossy(name);
-    let host = if name.contains(':') { format!("[{name}]") } else { name.into_owned() };
-    let host = url::Host::parse(&host).map_err(io::Error::other)?;
-    Ok((host.to_string(), client.read_u16().await?))
 }
 
 async fn dial(policy: &Policy, wanted: &Endpoint, is_exempt: bool) -> Result<TcpStream, Refusal> {
