@@ -77,7 +77,7 @@ test("an approval explains itself, and a revoked grant stops in every open page"
   const { page, put, key } = await stage.show({ pulse: { html: "<p>One</p>", title: "Pulse", declared: HEALTH } });
   const gate = card(page, "pulse");
   await gate.getByText("“Pulse” asks for access").waitFor();
-  await gate.getByText("no earlier grant").waitFor();
+  await gate.getByText("not been allowed before").waitFor();
   await gate.getByText("Source", { exact: true }).click();
   await gate.getByText("<p>One</p>").waitFor();
   await button(gate, "Allow").click();
@@ -165,6 +165,9 @@ test("a board is exported as one file and imported elsewhere, where it asks afre
   await button(page.getByRole("dialog"), "Import").click();
   await page.getByRole("dialog").getByText("is JSON, and this is not").waitFor();
   await assertAccessible(page, "importing");
+  await pick(Buffer.from(text, "latin1"));
+  await button(page.getByRole("dialog"), "Import").click();
+  await page.getByRole("dialog").getByText("not UTF-8 text").waitFor();
   await pick(`\ufeff${text.replaceAll("\n", "\r\n")}`);
   await answerDialog(page, "Import");
   await inside(page, "plain").getByText("Plain é").waitFor();

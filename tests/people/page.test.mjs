@@ -51,11 +51,11 @@ test("a guest is let in by a link, works in their own sessions, and is put out a
   await button(page, "New token").click();
   await page.getByRole("textbox", { name: "Name" }).fill("guest");
   await button(page, "Create").click();
-  await page.locator(".secret").getByText(/^pb_/).waitFor();
+  await page.locator(".copyable").getByText(/^pb_/).waitFor();
   await answerDialog(page, "Done");
   await button(page, "Sign-in link for guest").click();
   await page.getByText("works only on this machine").waitFor();
-  const link = await page.locator(".secret code").innerText();
+  const link = await page.locator(".copyable code").innerText();
   await answerDialog(page, "Done");
 
   const guest = await blankPage(browser);

@@ -1,11 +1,11 @@
 import "./agents.css";
 import { Bot, Hourglass, Pin } from "lucide";
+import { Page } from "../app/Page";
 import { stored } from "../app/stored";
-import { Toolbar } from "../app/Toolbar";
-import { Placeholder } from "../board/Placeholder";
 import { SourceStatus } from "../sources/SourceStatus";
 import { Button, Segmented, Switch } from "../ui/Button";
-import { Problem } from "../ui/Problem";
+import { Pending } from "../ui/Pending";
+import { EmptyList } from "../ui/Placeholder";
 import { attempt } from "../ui/toast";
 import { call, on } from "../wire/connection";
 import { every, useLive } from "../wire/live";
@@ -35,51 +35,42 @@ export function AgentsPage() {
   const { cards, hasMore, stallMinutes } = live.data.value ?? {};
   const isHiding = hidesCron.value === true;
   return (
-    <div>
-      <Toolbar title="Agents">
-        <span class="grow" />
-        {mayEdit.value && mayApprove.value && (
+    <Page
+      title="Agents"
+      class="agents stack"
+      actions={
+        mayEdit.value &&
+        mayApprove.value && (
           <Button icon={Pin} onClick={() => attempt(pin(isHiding))}>
             Pin to a dashboard
           </Button>
+        )
+      }
+    >
+      <div class="row wrap">
+        <Segmented options={SHAPES} value={shape.value ?? "Columns"} onChange={(chosen) => (shape.value = chosen)} />
+        <SourceStatus />
+        <span class="grow" />
+        {stallMinutes !== undefined && isAdmin.value && (
+          <Button class="quiet" icon={Hourglass} onClick={() => chooseStall(stallMinutes)}>
+            Stalled after {stallMinutes.toLocaleString()} min
+          </Button>
         )}
-      </Toolbar>
-      <div class="page-scroll">
-        <div class="agents stack">
-          <div class="row wrap">
-            <Segmented
-              options={SHAPES}
-              value={shape.value ?? "Columns"}
-              onChange={(chosen) => (shape.value = chosen)}
-            />
-            <SourceStatus />
-            <span class="grow" />
-            {stallMinutes !== undefined && isAdmin.value && (
-              <Button class="quiet" icon={Hourglass} onClick={() => chooseStall(stallMinutes)}>
-                Stalled after {stallMinutes.toLocaleString()} min
-              </Button>
-            )}
-            <span class="row muted">
-              <Switch label="Show cron sessions" checked={!isHiding} onToggle={() => (hidesCron.value = !isHiding)} />
-              Cron
-            </span>
-          </div>
-          <Problem message={live.error.value} />
-          {!cards && !live.error.value && <p class="muted">Loading…</p>}
-          {cards?.length === 0 && (
-            <div class="panel page-empty">
-              <Placeholder
-                icon={Bot}
-                tone="accent"
-                title="No agent has run in the last 24 hours"
-                text="Every agent, subagent and scheduled run gets a card here, with its task, progress and cost."
-              />
-            </div>
-          )}
-          {cards && cards.length > 0 && (shape.value === "Tree" ? <Tree cards={cards} /> : <Columns cards={cards} />)}
-          {hasMore && <p class="muted">These are the latest {cards?.length}. Older ones are in Activity.</p>}
-        </div>
+        <span class="row muted">
+          <Switch label="Show scheduled runs" checked={!isHiding} onToggle={() => (hidesCron.value = !isHiding)} />
+          Scheduled runs
+        </span>
       </div>
-    </div>
+      <Pending of={live} />
+      {cards?.length === 0 && (
+        <EmptyList
+          icon={Bot}
+          title="No agent has run in the last 24 hours"
+          text="Every agent, subagent and scheduled run gets a card here, with its task, progress and cost."
+        />
+      )}
+      {cards && cards.length > 0 && (shape.value === "Tree" ? <Tree cards={cards} /> : <Columns cards={cards} />)}
+      {hasMore && <p class="muted">These are the latest {cards?.length}. Older ones are in Activity.</p>}
+    </Page>
   );
 }

@@ -15,7 +15,7 @@ import { mayEdit } from "../wire/rights";
 import type { AgentCard, PlanStep } from "../wire/types";
 import { canRunAgain, runAgain, steer, stop } from "./actions";
 
-const ROLES = { main: "Main", subagent: "Subagent", cron: "Cron" };
+const ROLES = { main: "Main", subagent: "Subagent", cron: "Scheduled" };
 const STEP_ICONS = { pending: Circle, "in-progress": CircleDot, completed: CircleCheck };
 
 /** The page moves it on, so that ages stay true. */

@@ -1,4 +1,5 @@
 import "./app.css";
+import { type FunctionComponent, h } from "preact";
 import { Approvals } from "../approvals/Approvals";
 import { credential, signingIn } from "../auth/credential";
 import { SignIn } from "../auth/SignIn";
@@ -11,23 +12,25 @@ import { Toasts } from "../ui/toast";
 import { ConnectionBanner } from "./ConnectionBanner";
 import { closeSidebar, drawerOpen, sidebarHidden } from "./chrome";
 import { useOpenRoute } from "./landing";
-import { route } from "./router";
+import type { PageName } from "./pages";
+import { type PageRoute, route } from "./router";
 import { Sidebar } from "./Sidebar";
 
 const Palette = lazy(async () => (await import("../palette/Palette")).Palette);
-const GalleryPage = lazy(async () => (await import("../gallery/GalleryPage")).GalleryPage);
-const AgentsPage = lazy(async () => (await import("../agents/AgentsPage")).AgentsPage);
-const FeedPage = lazy(async () => (await import("../feed/FeedPage")).FeedPage);
-const PluginsPage = lazy(async () => (await import("../plugins/PluginsPage")).PluginsPage);
-const ServersPage = lazy(async () => (await import("../servers/ServersPage")).ServersPage);
-const DevicesPage = lazy(async () => (await import("../devices/DevicesPage")).DevicesPage);
-const PeoplePage = lazy(async () => (await import("../people/PeoplePage")).PeoplePage);
-const AuditPage = lazy(async () => (await import("../people/AuditPage")).AuditPage);
-const SettingsPage = lazy(async () => (await import("../settings/SettingsPage")).SettingsPage);
-const SchedulesPage = lazy(async () => (await import("../schedules/SchedulesPage")).SchedulesPage);
-const UsagePage = lazy(async () => (await import("../usage/UsagePage")).UsagePage);
-
-const InboxPage = lazy(() => import("../inbox/InboxPage").then((module) => module.InboxPage));
+const PAGE_VIEWS: Record<PageName, FunctionComponent<PageRoute>> = {
+  dashboards: lazy(async () => (await import("../gallery/GalleryPage")).GalleryPage),
+  agents: lazy(async () => (await import("../agents/AgentsPage")).AgentsPage),
+  activity: lazy(async () => (await import("../feed/FeedPage")).FeedPage),
+  inbox: lazy(async () => (await import("../inbox/InboxPage")).InboxPage),
+  schedules: lazy(async () => (await import("../schedules/SchedulesPage")).SchedulesPage),
+  usage: lazy(async () => (await import("../usage/UsagePage")).UsagePage),
+  plugins: lazy(async () => (await import("../plugins/PluginsPage")).PluginsPage),
+  "mcp-servers": lazy(async () => (await import("../servers/ServersPage")).ServersPage),
+  devices: lazy(async () => (await import("../devices/DevicesPage")).DevicesPage),
+  people: lazy(async () => (await import("../people/PeoplePage")).PeoplePage),
+  audit: lazy(async () => (await import("../people/AuditPage")).AuditPage),
+  settings: lazy(async () => (await import("../settings/SettingsPage")).SettingsPage),
+};
 
 export function App() {
   useOpenRoute();
@@ -45,18 +48,7 @@ export function App() {
         {here.page !== "inbox" && <Approvals />}
         <div class="pages">
           <RetainedSessions key={credential.value.token} />
-          {here.page === "dashboards" && <GalleryPage />}
-          {here.page === "agents" && <AgentsPage />}
-          {here.page === "activity" && <FeedPage sessionKey={here.session} />}
-          {here.page === "inbox" && <InboxPage />}
-          {here.page === "plugins" && <PluginsPage selected={here.id} />}
-          {here.page === "mcp-servers" && <ServersPage />}
-          {here.page === "devices" && <DevicesPage />}
-          {here.page === "people" && <PeoplePage />}
-          {here.page === "audit" && <AuditPage />}
-          {here.page === "settings" && <SettingsPage />}
-          {here.page === "schedules" && <SchedulesPage />}
-          {here.page === "usage" && <UsagePage />}
+          {here.page !== "session" && h(PAGE_VIEWS[here.page], here)}
         </div>
       </main>
       {isPaletteOpen.value && <Palette />}

@@ -20,7 +20,7 @@ export function Sidebar() {
           Pegboard
         </Link>
         <IconButton class="sidebar-button" icon={PanelLeftClose} label="Close the sidebar" onClick={closeSidebar} />
-        {mayEdit.value && <IconButton icon={Plus} label="New session" onClick={createSession} />}
+        {mayEdit.value && <IconButton icon={Plus} label="New session" onClick={() => createSession()} />}
       </div>
       <div class="sidebar-top">
         <button

@@ -1,6 +1,7 @@
 import { Menu } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
+import { waiting } from "../inbox/store";
 import { IconButton } from "../ui/Button";
 import { openSidebar } from "./chrome";
 
@@ -17,7 +18,13 @@ export function Toolbar({ title, shown = true, children }: Props) {
   }, [title, shown]);
   return (
     <header class="toolbar">
-      <IconButton class="drawer-button" icon={Menu} label="Open the sidebar" onClick={openSidebar} />
+      <IconButton
+        class="drawer-button"
+        icon={Menu}
+        label="Open the sidebar"
+        data-waiting={waiting.value.length > 0}
+        onClick={openSidebar}
+      />
       <h1 class="truncate">{title}</h1>
       {children}
     </header>

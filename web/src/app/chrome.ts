@@ -1,9 +1,10 @@
 // Whether the sidebar shows.
 import { signal } from "@preact/signals";
+import { matching } from "../ui/media";
 import { route } from "./router";
 import { stored } from "./stored";
 
-const phoneQuery = matchMedia("(width <= 760px)");
+const isPhone = matching("(width <= 760px)");
 
 /** At phone width the sidebar is a drawer over the page. */
 export const drawerOpen = signal(false);
@@ -15,17 +16,17 @@ function focusSoon(selector: string) {
 }
 
 export function openSidebar() {
-  if (phoneQuery.matches) drawerOpen.value = true;
+  if (isPhone.value) drawerOpen.value = true;
   else sidebarHidden.value = undefined;
   focusSoon(".sidebar-button");
 }
 
 export function closeSidebar() {
-  if (phoneQuery.matches) drawerOpen.value = false;
+  if (isPhone.value) drawerOpen.value = false;
   else sidebarHidden.value = true;
   focusSoon(".drawer-button:not([inert] *)");
 }
 
 const closeDrawer = () => (drawerOpen.value = false);
 route.subscribe(closeDrawer);
-phoneQuery.addEventListener("change", closeDrawer);
+isPhone.subscribe(closeDrawer);

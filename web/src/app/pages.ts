@@ -1,4 +1,4 @@
-// The pages beside the sessions, for the sidebar and the command palette.
+// The pages beside the sessions, for the router, the sidebar and the command palette.
 import {
   Blocks,
   Bot,
@@ -16,7 +16,7 @@ import {
 import { hello } from "../wire/connection";
 import { isAdmin, mayApprove, mayPair, mayReadAll } from "../wire/rights";
 
-const PAGES = [
+export const PAGES = [
   { page: "dashboards", label: "Dashboards", icon: LayoutGrid, place: "top" },
   { page: "agents", label: "Agents", icon: Bot, place: "top" },
   { page: "activity", label: "Activity", icon: Rss, place: "top" },
@@ -30,6 +30,8 @@ const PAGES = [
   { page: "audit", label: "Audit log", icon: ScrollText, place: "palette", needs: isAdmin },
   { page: "settings", label: "Settings", icon: Settings, place: "foot" },
 ] as const;
+
+export type PageName = (typeof PAGES)[number]["page"];
 
 const isClosed = (entry: (typeof PAGES)[number]) => "needs" in entry && hello.value !== undefined && !entry.needs.value;
 

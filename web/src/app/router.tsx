@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { currentPath, mounted } from "./base";
+import { PAGES, type PageName } from "./pages";
 
 export const MAIN_SESSION = "agent:main:main";
 
@@ -13,32 +14,19 @@ export interface SessionRoute {
   dashboard?: DashboardRequest;
 }
 
-type Route =
-  | SessionRoute
-  | { page: "dashboards" | "agents" }
-  | { page: "activity"; session?: string }
-  | { page: "plugins"; id: string | null }
-  | { page: "inbox" | "people" | "audit" | "devices" | "settings" | "mcp-servers" | "schedules" | "usage" };
+export interface PageRoute {
+  page: PageName;
+  /** The plugin that Plugins shows, or the session that Activity does. */
+  selected?: string;
+}
 
-function currentRoute(): Route {
+function currentRoute(): SessionRoute | PageRoute {
   const pathname = currentPath();
-  const { search } = location;
-  if (pathname === "/plugins") return { page: "plugins", id: new URLSearchParams(search).get("id") };
-  if (pathname === "/dashboards") return { page: "dashboards" };
-  if (pathname === "/agents") return { page: "agents" };
-  if (pathname === "/activity") {
-    return { page: "activity", session: new URLSearchParams(search).get("session") || undefined };
-  }
-  if (pathname === "/inbox") return { page: "inbox" };
-  if (pathname === "/devices") return { page: "devices" };
-  if (pathname === "/people") return { page: "people" };
-  if (pathname === "/audit") return { page: "audit" };
-  if (pathname === "/settings") return { page: "settings" };
-  if (pathname === "/mcp-servers") return { page: "mcp-servers" };
-  if (pathname === "/schedules") return { page: "schedules" };
-  if (pathname === "/usage") return { page: "usage" };
+  const query = new URLSearchParams(location.search);
+  const page = PAGES.find(({ page }) => pathname === `/${page}`)?.page;
+  if (page) return { page, selected: query.get(page === "plugins" ? "id" : "session") || undefined };
   // A sign-in link opens its session's board.
-  const asked = new URLSearchParams(search).get("dashboard") ?? (location.hash.includes("code=") ? "shown" : null);
+  const asked = query.get("dashboard") ?? (location.hash.includes("code=") ? "shown" : null);
   const dashboard = asked === "shown" || asked === "expanded" ? asked : undefined;
   try {
     return { page: "session", key: decodeURIComponent(pathname.slice("/s/".length)) || MAIN_SESSION, dashboard };

@@ -1,5 +1,6 @@
-import { computed, signal } from "@preact/signals";
+import { computed } from "@preact/signals";
 import { Monitor, Moon, Sun } from "lucide";
+import { matching } from "../ui/media";
 import type { ThemeMode } from "../widget/messages";
 import { stored } from "./stored";
 
@@ -9,11 +10,7 @@ export const THEMES = [
   { mode: "dark", icon: Moon, label: "Dark theme" },
 ] as const;
 
-const systemQuery = matchMedia("(prefers-color-scheme: dark)");
-const systemIsDark = signal(systemQuery.matches);
-systemQuery.addEventListener("change", () => {
-  systemIsDark.value = systemQuery.matches;
-});
+const systemIsDark = matching("(prefers-color-scheme: dark)");
 
 /** The person's choice. Without one, the page follows the system. */
 export const chosenTheme = stored<ThemeMode>("theme");

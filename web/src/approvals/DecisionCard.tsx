@@ -4,7 +4,7 @@ import type { IconNode } from "lucide";
 import type { ComponentChildren } from "preact";
 import { Link, sessionPath } from "../app/router";
 import { inbox } from "../inbox/store";
-import { nameOf } from "../sessions/actions";
+import { nameByKey } from "../sessions/names";
 import { Button } from "../ui/Button";
 import { Emblem } from "../ui/Icon";
 import { Problem } from "../ui/Problem";
@@ -12,7 +12,6 @@ import { Time } from "../ui/Time";
 import { toast } from "../ui/toast";
 import { madeVisible } from "../ui/visible";
 import { call } from "../wire/connection";
-import { useLive } from "../wire/live";
 import type { Decision, InboxItem } from "../wire/types";
 
 interface Props {
@@ -58,7 +57,7 @@ export function DecisionCard({ item, name, icon, who, wants, note, inPlace, chil
       </div>
       {children}
       <Problem message={failure.value} />
-      <div class="row wrap">
+      <div class="decision-buttons row wrap">
         <Button class="primary" disabled={busy.value} onClick={() => decide("granted")}>
           Allow
         </Button>
@@ -76,11 +75,10 @@ export function DecisionCard({ item, name, icon, who, wants, note, inPlace, chil
 }
 
 function InSession({ sessionKey: key }: { sessionKey: string }) {
-  const session = useLive(() => call("sessions.describe", { key })).data.value?.session;
   return (
     <>
       {" in "}
-      <Link href={sessionPath(key)}>{nameOf(session ?? { key })}</Link>
+      <Link href={sessionPath(key)}>{nameByKey(key)}</Link>
     </>
   );
 }

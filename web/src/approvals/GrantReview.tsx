@@ -1,11 +1,10 @@
 import "./approvals.css";
-import { useSignal } from "@preact/signals";
-import { ChevronRight } from "lucide";
 import type { ComponentChildren } from "preact";
 import { Diff, Source } from "../ui/Diff";
-import { Icon } from "../ui/Icon";
+import { Disclosure } from "../ui/Disclosure";
 import { Problem } from "../ui/Problem";
 import { Rights } from "../ui/Rights";
+import { counted } from "../ui/words";
 import { call } from "../wire/connection";
 import { useLive } from "../wire/live";
 import type { WidgetSource } from "../wire/types";
@@ -19,8 +18,8 @@ interface Props {
 }
 
 function whatChanged({ source, lastGranted }: WidgetSource, added: number) {
-  if (!lastGranted) return "It has no earlier grant to compare with.";
-  const rights = added === 0 ? "it asks for nothing new" : `it asks for ${added} new right${added === 1 ? "" : "s"}`;
+  if (!lastGranted) return "It has not been allowed before.";
+  const rights = added === 0 ? "it asks for nothing new" : `it asks for ${counted(added, "new right")}`;
   return `Since its last grant, its source ${source === lastGranted.source ? "is the same" : "has changed"} and ${rights}.`;
 }
 
@@ -52,18 +51,5 @@ export function GrantReview({ sessionKey, name, asks, children }: Props) {
         </div>
       )}
     </div>
-  );
-}
-
-function Disclosure({ label, children }: { label: string; children: ComponentChildren }) {
-  const isOpen = useSignal(false);
-  return (
-    <details onToggle={(event) => (isOpen.value = event.currentTarget.open)}>
-      <summary class="row">
-        <Icon of={ChevronRight} />
-        {label}
-      </summary>
-      {isOpen.value && children}
-    </details>
   );
 }

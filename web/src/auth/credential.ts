@@ -87,7 +87,7 @@ async function redeem(code: string) {
     }
     credential.value = { token };
   } catch (error) {
-    signInProblem.value = `Could not sign in: ${(error as Error).message}`;
+    signInProblem.value = `Could not sign in. ${(error as Error).message}`;
   }
   signingIn.value = false;
 }

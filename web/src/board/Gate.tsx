@@ -3,12 +3,12 @@ import { Link, pluginPath } from "../app/router";
 import { GrantReview } from "../approvals/GrantReview";
 import { Button } from "../ui/Button";
 import { Emblem } from "../ui/Icon";
+import { Placeholder } from "../ui/Placeholder";
 import { attempt } from "../ui/toast";
 import { call, on } from "../wire/connection";
 import { useLive } from "../wire/live";
 import { isAdmin, mayApprove, mayEdit } from "../wire/rights";
 import type { Decision } from "../wire/types";
-import { Placeholder } from "./Placeholder";
 import { sharesOurHost } from "./sites";
 import { quotedTitle, type WidgetProps } from "./store";
 

@@ -6,17 +6,13 @@ import { askName } from "../ui/Dialog";
 import { roveFocus } from "../ui/keys";
 import { Menu, MenuItem } from "../ui/Menu";
 import { attempt } from "../ui/toast";
+import { slugOf } from "../ui/words";
 import { mayEdit } from "../wire/rights";
 import type { Tab } from "../wire/types";
 import type { BoardStore } from "./store";
 
 function freeTabId(board: BoardStore, title: string) {
-  const slug =
-    title
-      .toLowerCase()
-      .match(/[a-z0-9]+/g)
-      ?.join("-")
-      .slice(0, 32) ?? "tab";
+  const slug = slugOf(title, 32) ?? "tab";
   let id = slug;
   for (let count = 2; board.tabs.value.some(({ tabId }) => tabId === id); count++) id = `${slug}-${count}`;
   return id;

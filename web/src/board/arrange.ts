@@ -68,7 +68,7 @@ export class Arranger {
   startResize(event: PointerEvent, widget: Widget) {
     const box = this.#boxOf(widget);
     this.#track(event, widget, (dx, dy) => {
-      this.draft.value = this.#resized(widget, box, Math.round(dx / this.#columnPitch), dy / ROW_PITCH);
+      this.#propose(this.#resized(widget, box, Math.round(dx / this.#columnPitch), dy / ROW_PITCH));
     });
   }
 
@@ -83,6 +83,11 @@ export class Arranger {
 
   resizeByKey(event: KeyboardEvent, widget: Widget) {
     this.#onArrow(event, widget, (dx, dy) => this.#resized(widget, this.#boxOf(widget), dx, dy));
+  }
+
+  /** Most moves of the pointer stay within one step of the grid, and need no new layout. */
+  #propose(draft: Draft) {
+    if (JSON.stringify(draft) !== JSON.stringify(this.draft.peek())) this.draft.value = draft;
   }
 
   #boxOf({ name }: Widget) {

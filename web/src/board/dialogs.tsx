@@ -4,6 +4,7 @@ import { CopyButton } from "../ui/CopyButton";
 import { ask, showDialog } from "../ui/Dialog";
 import { Source } from "../ui/Diff";
 import { Field } from "../ui/Form";
+import { download } from "../ui/transfer";
 import { call, hello } from "../wire/connection";
 import type { Widget } from "../wire/types";
 import { titleOf } from "./store";
@@ -30,8 +31,7 @@ export function exportBoard(sessionKey: string) {
     async onSubmit(_, data) {
       const file = await call("board.export", { sessionKey, withStorage: data.has("withStorage") });
       const href = URL.createObjectURL(new Blob([JSON.stringify(file, null, 2)], { type: "application/json" }));
-      const download = `${file.title ?? "board"}.pegboard.json`;
-      Object.assign(document.createElement("a"), { href, download }).click();
+      download(href, `${file.title ?? "board"}.pegboard.json`);
       URL.revokeObjectURL(href);
     },
     children: (
@@ -52,9 +52,11 @@ async function readBoard(file: File): Promise<unknown> {
   // Indentation is not sent, so a file may be somewhat larger than a request.
   const limit = hello.peek()?.policy.maxPayload ?? 0;
   if (file.size > 2 * limit) throw new Error(`That file is too large: a board has at most ${limit / 2 ** 20} MiB.`);
+  const bytes = await file.arrayBuffer();
   try {
-    return JSON.parse(await file.text());
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {
+    if (error instanceof TypeError) throw new Error("That file is not UTF-8 text. Save it as UTF-8.");
     throw new Error(`A board's file is JSON, and this is not: ${(error as Error).message}`);
   }
 }

@@ -22,6 +22,7 @@ import { isAgentReady } from "./readiness";
 import { useFollowing } from "./scrolling";
 import { LiveReply, Transcript } from "./Transcript";
 import { Queue, UnsentMessage } from "./Waiting";
+import { WayOn } from "./WayOn";
 
 const Setup = lazy(async () => (await import("../setup/Setup")).Setup);
 
@@ -70,6 +71,7 @@ export function Chat({ sessionKey, shown }: ViewProps) {
           )}
           <Transcript conversation={conversation} />
           <LiveReply conversation={conversation} />
+          {isReady && mayEdit.value && unsent.length === 0 && <WayOn conversation={conversation} outbox={outbox} />}
           {unsent.map((message) => (
             <UnsentMessage key={message.id} conversation={conversation} outbox={outbox} message={message} />
           ))}

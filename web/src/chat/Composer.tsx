@@ -1,6 +1,6 @@
 import { ArrowUp, CornerUpRight, ImagePlus, Square } from "lucide";
-import { useRef } from "preact/hooks";
-import { resetSession } from "../sessions/actions";
+import { useEffect, useRef } from "preact/hooks";
+import { justCreated, resetSession } from "../sessions/actions";
 import { Button, IconButton } from "../ui/Button";
 import { attempt } from "../ui/toast";
 import { isAdmin } from "../wire/rights";
@@ -31,6 +31,12 @@ export function Composer({ conversation, outbox, onSent }: Props) {
   const typed = text.trim().toLowerCase();
   const isEmpty = !typed && images.value.length === 0;
   const commands = typed && isAdmin.value ? COMMANDS.filter((command) => command.startsWith(typed)) : [];
+
+  useEffect(() => {
+    if (justCreated.peek() !== conversation.key) return;
+    justCreated.value = undefined;
+    field.current?.focus();
+  }, []);
 
   const reset = () => {
     draft.value = undefined;

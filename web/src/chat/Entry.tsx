@@ -36,7 +36,7 @@ export function EntryView({ conversation, message, results }: Entry & { conversa
   switch (kind) {
     case "reset":
       return (
-        <p class="divider row muted">
+        <p class="fresh-start row muted">
           <Icon of={RotateCcw} /> Started afresh <Time at={message.timestamp} />
         </p>
       );

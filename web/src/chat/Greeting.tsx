@@ -1,6 +1,6 @@
 import { Sparkles } from "lucide";
-import { Placeholder } from "../board/Placeholder";
 import { Button } from "../ui/Button";
+import { Placeholder } from "../ui/Placeholder";
 
 const IDEAS = {
   "A chart": "Pin an interactive bar chart of monthly revenue, with sample numbers and buttons for Bars and Trend.",

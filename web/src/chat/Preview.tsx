@@ -1,12 +1,13 @@
 import { useSignal } from "@preact/signals";
 import { Check, EyeOff, Pin } from "lucide";
 import { useEffect, useRef } from "preact/hooks";
-import { Placeholder } from "../board/Placeholder";
 import { DocumentFrame } from "../sandbox/DocumentFrame";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { lazy } from "../ui/lazy";
+import { Placeholder } from "../ui/Placeholder";
 import { attempt } from "../ui/toast";
+import { slugOf } from "../ui/words";
 import { call } from "../wire/connection";
 import { mayEdit } from "../wire/rights";
 import type { Preview, PreviewFrame } from "../wire/types";
@@ -19,8 +20,7 @@ const NO_ACCESS = "A preview has no access. Only a widget on the board can use t
 
 /** The same for every pinning of one preview, and never that of another widget. */
 function nameFor({ title, viewId }: Preview) {
-  const words = title.toLowerCase().match(/[a-z0-9]+/g) ?? ["widget"];
-  return `${words.join("-").slice(0, 48)}-${viewId.slice(-6)}`;
+  return `${slugOf(title, 48) ?? "widget"}-${viewId.slice(-6)}`;
 }
 
 /** A widget in the chat. It loads when it first comes into view. */

@@ -17,7 +17,7 @@ import type { Message } from "../wire/types";
 import { Code } from "./Code";
 import { Fold } from "./Fold";
 import { Images } from "./Images";
-import { imagesOf, parsedResult, textOf } from "./messages";
+import { imagesOf, parsed, textOf } from "./messages";
 import { SubagentCard } from "./Runs";
 
 const ICONS = new Map<string, IconNode>([
@@ -45,7 +45,7 @@ export function ToolCard({ name, args, result }: Props) {
   const fields: Record<string, unknown> = args instanceof Object ? { ...args } : {};
   const telling = TELLING.map((field) => fields[field]).filter((value) => typeof value === "string");
   const state = result ? (result.isError ? "Failed" : "Done") : "Running";
-  const childKey = result && name === "sessions_spawn" && parsedResult(result)?.childSessionKey;
+  const childKey = result && name === "sessions_spawn" && parsed(textOf(result))?.childSessionKey;
   const summary = (
     <>
       <Icon of={ICONS.get(name) ?? Wrench} />
@@ -81,11 +81,11 @@ function Arguments({ args, fields }: { args: unknown; fields: Record<string, unk
 }
 
 function Result({ result }: { result: Message }) {
-  const parsed = parsedResult(result);
-  const source = parsed ? JSON.stringify(parsed, null, 2) : textOf(result);
+  const json = parsed(textOf(result));
+  const source = json ? JSON.stringify(json, null, 2) : textOf(result);
   return (
     <>
-      <Code title={result.isError ? "Error" : "Result"} language={parsed ? "json" : ""} source={source} />
+      <Code title={result.isError ? "Error" : "Result"} language={json ? "json" : ""} source={source} />
       <Images of={imagesOf(result)} />
     </>
   );

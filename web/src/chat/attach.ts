@@ -1,5 +1,6 @@
 // Turns chosen, pasted and dropped files into attachments.
 import type { Signal } from "@preact/signals";
+import { base64Of } from "../ui/transfer";
 import type { Attachment } from "../wire/types";
 
 export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -27,14 +28,7 @@ async function read(file: File): Promise<Attachment> {
   if (!bitmap) throw new Error(`${file.name} is not a PNG, JPEG, GIF or WebP image.`);
   const blob = file.size > MOST_BYTES ? await shrink(bitmap) : file;
   bitmap.close();
-  const reader = new FileReader();
-  await new Promise((resolve, reject) => {
-    reader.onload = resolve;
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(blob);
-  });
-  const url = reader.result as string;
-  return { mimeType: blob.type, content: url.slice(url.indexOf(",") + 1) };
+  return { mimeType: blob.type, content: await base64Of(blob) };
 }
 
 function shrink(bitmap: ImageBitmap) {

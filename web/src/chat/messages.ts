@@ -36,9 +36,9 @@ export function entriesOf(messages: Message[]) {
 }
 
 /** Tools answer in JSON or in words. */
-export function parsedResult(result: Message): Record<string, unknown> | undefined {
+export function parsed(text: string): Record<string, unknown> | undefined {
   try {
-    const value = JSON.parse(textOf(result));
+    const value = JSON.parse(text);
     return value instanceof Object ? value : undefined;
   } catch {
     return undefined;

@@ -41,13 +41,16 @@ export class Outbox {
   }
 
   sendDraft(queueMode?: QueueMode) {
-    const images = this.images.value;
-    const message = { id: newId(), text: this.draft.value?.trim() ?? "", imageCount: images.length, queueMode };
-    if (images.length > 0) this.#sentImages = [{ id: message.id, images }, ...this.#sentImages].slice(0, REMEMBERED);
-    this.unsent.value = [...(this.unsent.value ?? []), message];
+    this.sendNew(this.draft.value?.trim() ?? "", this.images.value, queueMode);
     this.draft.value = undefined;
     this.images.value = [];
-    return this.send(message);
+  }
+
+  sendNew(text: string, images: Attachment[], queueMode?: QueueMode) {
+    const message = { id: newId(), text, imageCount: images.length, queueMode };
+    if (images.length > 0) this.#sentImages = [{ id: message.id, images }, ...this.#sentImages].slice(0, REMEMBERED);
+    this.unsent.value = [...(this.unsent.value ?? []), message];
+    this.send(message);
   }
 
   async send(message: Unsent) {

@@ -28,7 +28,8 @@ export function useFollowing() {
     const element = scroller.current as HTMLElement;
     const observer = new ResizeObserver(() => {
       notePosition();
-      if (isFollowing.peek()) toEnd();
+      // Before any message there may be a form, which is read from its top.
+      if (isFollowing.peek() && element.querySelector(".entry, .unsent")) toEnd();
     });
     observer.observe(element);
     observer.observe(element.firstElementChild as Element);

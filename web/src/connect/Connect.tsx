@@ -1,8 +1,11 @@
 import "./connect.css";
 import { useSignal } from "@preact/signals";
-import { Check, Copy, X } from "lucide";
+import { MessageCircle, X } from "lucide";
 import { fullUrl } from "../app/base";
+import { CHAT, isVisible } from "../layout/arrangement";
+import { openView, taskOf } from "../layout/task";
 import { Button, IconButton, Segmented } from "../ui/Button";
+import { Copyable } from "../ui/CopyButton";
 import { showDialog } from "../ui/Dialog";
 import { Problem } from "../ui/Problem";
 import { useLive } from "../wire/live";
@@ -16,10 +19,19 @@ export function showConnectDialog(sessionKey: string) {
 }
 
 export function ConnectCard({ sessionKey, onDismiss }: { sessionKey: string; onDismiss?(): void }) {
+  const layout = taskOf(sessionKey).layout.value;
   return (
     <section class="panel connect-card stack" aria-label={TITLE}>
       <h2>{TITLE}</h2>
       <Connect sessionKey={sessionKey} />
+      {layout && !isVisible(layout, CHAT) && (
+        <div class="row wrap">
+          <p class="grow">Or talk to a model right here.</p>
+          <Button icon={MessageCircle} onClick={() => openView(sessionKey, CHAT)}>
+            Set up the chat
+          </Button>
+        </div>
+      )}
       {onDismiss && <IconButton icon={X} label="Hide this panel" onClick={onDismiss} />}
     </section>
   );
@@ -27,22 +39,10 @@ export function ConnectCard({ sessionKey, onDismiss }: { sessionKey: string; onD
 
 function Connect({ sessionKey }: { sessionKey: string }) {
   const client = useSignal<ClientName>("Claude Code");
-  const copied = useSignal<string>();
-  const problem = useSignal<string>();
   const token = useLive(agentToken);
   const recipe = CLIENTS[client.value];
   const url = `${fullUrl("/mcp")}?session=${encodeURIComponent(sessionKey).replaceAll("%3A", ":")}`;
   const line = token.data.value && recipe.line(url, token.data.value);
-
-  const copy = async (text: string) => {
-    try {
-      await navigator.clipboard.writeText(text);
-      copied.value = text;
-    } catch {
-      problem.value = "The browser refused to copy. Click the line to select it, and copy it yourself.";
-    }
-  };
-  const done = line !== undefined && copied.value === line;
   return (
     <div class="connect stack">
       <Segmented
@@ -50,13 +50,8 @@ function Connect({ sessionKey }: { sessionKey: string }) {
         value={client.value}
         onChange={(name) => (client.value = name)}
       />
-      <div class="connect-line">
-        <code class="grow">{line}</code>
-        <Button icon={done ? Check : Copy} disabled={!line} onClick={() => line && copy(line)}>
-          {done ? "Copied" : "Copy"}
-        </Button>
-      </div>
-      <Problem message={token.error.value ?? problem.value} />
+      <Copyable text={line} />
+      <Problem message={token.error.value} />
       <p class="muted">
         {recipe.instruction} The token cannot approve or install anything, and the People page revokes it.
       </p>

@@ -1,11 +1,13 @@
 import "./devices.css";
 import { MonitorSmartphone, PanelTop, Trash2 } from "lucide";
-import { Toolbar } from "../app/Toolbar";
-import { Placeholder } from "../board/Placeholder";
+import { Page } from "../app/Page";
 import { waiting } from "../inbox/store";
+import { accessInWords } from "../people/access";
 import { IconButton } from "../ui/Button";
-import { ask } from "../ui/Dialog";
+import { askToRemove } from "../ui/Dialog";
 import { Emblem } from "../ui/Icon";
+import { Pending } from "../ui/Pending";
+import { EmptyList } from "../ui/Placeholder";
 import { Problem } from "../ui/Problem";
 import { Section } from "../ui/Section";
 import { Time } from "../ui/Time";
@@ -32,64 +34,52 @@ export function DevicesPage() {
   );
   const requests = waiting.value.filter(({ matter }) => matter.type === "pairing" || matter.type === "node");
   return (
-    <div>
-      <Toolbar title="Devices" />
-      <div class="page-scroll">
-        <div class="page-column">
-          {requests.length > 0 && (
-            <Section title="Waiting for you">
-              {requests.map((item) => (
-                <DeviceRequest key={item.id} item={item} />
-              ))}
-            </Section>
-          )}
-          <Section
-            title="Nodes"
-            about="A command reaches a node only if the device is paired, you have approved the command, and the gateway's policy allows it."
-          >
-            <Problem message={nodeList.error.value} />
-            {nodes?.length === 0 && (
-              <div class="panel page-empty">
-                <Placeholder
-                  icon={PanelTop}
-                  tone="accent"
-                  title="No nodes yet"
-                  text="Start pegboard-panel on a computer, and agents can show widgets on its desktop. It asks for your approval here."
-                />
-              </div>
-            )}
-            {nodes?.map((node) => (
-              <NodeCard key={node.nodeId} node={node} />
+    <Page title="Devices">
+      {requests.length > 0 && (
+        <Section title="Waiting for you">
+          {requests.map((item) => (
+            <DeviceRequest key={item.id} item={item} />
+          ))}
+        </Section>
+      )}
+      <Section
+        title="Nodes"
+        about="A command reaches a node only if the device is paired, you have approved the command, and the gateway's policy allows it."
+      >
+        <Pending of={nodeList} />
+        {nodes?.length === 0 && (
+          <EmptyList
+            icon={PanelTop}
+            title="No nodes yet"
+            text="Start pegboard-panel on a computer, and agents can show widgets on its desktop. It asks for your approval here."
+          />
+        )}
+        {nodes?.map((node) => (
+          <NodeCard key={node.nodeId} node={node} />
+        ))}
+      </Section>
+      <Section title="Other devices" about="Apps that sign in with a key of their own.">
+        <Problem message={deviceList.error.value} />
+        {others && (
+          <ul class="panel panel-rows">
+            {others.length === 0 && <li class="muted">None is paired.</li>}
+            {others.map((device) => (
+              <DeviceRow key={device.deviceId} device={device} />
             ))}
-          </Section>
-          <Section title="Other devices" about="Apps that sign in with a key of their own.">
-            <Problem message={deviceList.error.value} />
-            {others?.length === 0 && <p class="muted">None is paired.</p>}
-            {others && others.length > 0 && (
-              <ul class="panel panel-rows">
-                {others.map((device) => (
-                  <DeviceRow key={device.deviceId} device={device} />
-                ))}
-              </ul>
-            )}
-          </Section>
-        </div>
-      </div>
-    </div>
+          </ul>
+        )}
+      </Section>
+    </Page>
   );
 }
 
 function DeviceRow({ device }: { device: PairedDevice }) {
   const { deviceId, platform, scopes, approvedAtMs } = device;
   const name = device.displayName ?? deviceId.slice(0, 12);
-  const rights = scopes.map((scope) => scope.replace("operator.", "")).join(", ");
   const remove = () =>
-    ask(`Remove “${name}”?`, {
-      submit: "Remove",
-      danger: true,
-      onSubmit: () => call("device.pair.remove", { deviceId }),
-      children: <p class="muted">It is signed out at once, and has to be paired again.</p>,
-    });
+    askToRemove("Remove", name, "It is signed out at once, and has to be paired again.", () =>
+      call("device.pair.remove", { deviceId }),
+    );
   return (
     <li class="row" aria-label={name}>
       <Emblem of={MonitorSmartphone} />
@@ -99,7 +89,7 @@ function DeviceRow({ device }: { device: PairedDevice }) {
           <Connected is={device.connected} />
         </p>
         <small class="muted">
-          {platform} · {rights || device.roles.join(", ")} · paired <Time at={approvedAtMs} />
+          {platform} · {accessInWords(scopes) || device.roles.join(", ")} · paired <Time at={approvedAtMs} />
         </small>
       </div>
       <IconButton icon={Trash2} label={`Remove ${name}`} onClick={remove} />

@@ -1,6 +1,6 @@
 import { Check, PanelTop, Pencil, Trash2, X } from "lucide";
 import { IconButton } from "../ui/Button";
-import { ask, askName } from "../ui/Dialog";
+import { askName, askToRemove } from "../ui/Dialog";
 import { Emblem, Icon } from "../ui/Icon";
 import { Time } from "../ui/Time";
 import { call } from "../wire/connection";
@@ -21,12 +21,9 @@ export function NodeCard({ node }: { node: PairedNode }) {
   const rename = () =>
     askName("Rename the node", "Rename", name, (displayName) => call("node.rename", { nodeId, displayName }));
   const remove = () =>
-    ask(`Remove “${name}”?`, {
-      submit: "Remove",
-      danger: true,
-      onSubmit: () => call("node.pair.remove", { nodeId }),
-      children: <p class="muted">It is disconnected at once, and its commands have to be approved again.</p>,
-    });
+    askToRemove("Remove", name, "It is disconnected at once, and its commands have to be approved again.", () =>
+      call("node.pair.remove", { nodeId }),
+    );
   return (
     <article class="panel node" aria-label={name}>
       <div class="row">

@@ -1,5 +1,6 @@
 import { MonitorSmartphone, PanelTop } from "lucide";
 import { DecisionCard } from "../approvals/DecisionCard";
+import { rightsOf } from "../people/access";
 import { Rights } from "../ui/Rights";
 import type { InboxItem } from "../wire/types";
 
@@ -15,7 +16,7 @@ export function DeviceRequest({ item }: { item: InboxItem }) {
       : [
           matter.request.deviceId,
           `asks to pair as ${matter.request.role === "node" ? "a node" : "an operator"}`,
-          matter.request.scopes,
+          rightsOf(matter.request.scopes),
         ];
   return (
     <DecisionCard

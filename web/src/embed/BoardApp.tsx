@@ -16,7 +16,7 @@ import { AppPort } from "./port";
 /** Within the tallest card. */
 const MAX_HEIGHT = 1200;
 
-export interface BoardAppProps extends WidgetProps {
+interface BoardAppProps extends WidgetProps {
   isLone: boolean;
   frame(onHeight: (pixels: number) => void): ComponentChildren;
 }

@@ -14,7 +14,7 @@ const MAX_HEIGHT = 640;
 /** Half of a ticket's life. */
 const RENEW_MS = 10 * 60_000;
 
-export interface ChatAppProps {
+interface ChatAppProps {
   docId: string;
   shown: PreviewFrame;
   reload(): void;

@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { activityPath, Link } from "../app/router";
 import { Markdown } from "../chat/Markdown";
+import { nameByKey } from "../sessions/names";
 import { RunBadge, STATUSES } from "../sessions/RunStatus";
 import { Button } from "../ui/Button";
 import { Icon, type Tone } from "../ui/Icon";
@@ -12,7 +13,6 @@ import { call } from "../wire/connection";
 import type { FeedEvent, MessageKind } from "../wire/types";
 import type { Query } from "./feed";
 import { usageOf } from "./figures";
-import { nameByKey } from "./names";
 import { ToolInput, ToolOutput, toolOf } from "./tools";
 
 /** What the rows of one timeline share. */

@@ -1,21 +1,22 @@
 import "../chat/chat.css";
-import { signal, useSignal } from "@preact/signals";
+import { useSignal } from "@preact/signals";
 import { Eraser, MessageCircle, PanelLeft, Plus, RotateCcw, Trash2 } from "lucide";
 import { useEffect, useMemo } from "preact/hooks";
-import { activityPath, Link, navigate, sessionPath } from "../app/router";
+import { activityPath, Link, navigate, type PageRoute, sessionPath } from "../app/router";
 import { stored } from "../app/stored";
 import { Toolbar } from "../app/Toolbar";
 import { Composer } from "../chat/Composer";
 import { outboxOf } from "../chat/outbox";
 import { StallWarning } from "../chat/Runs";
 import { Queue, UnsentMessage } from "../chat/Waiting";
-import { deleteSession, nameOf, resetSession } from "../sessions/actions";
+import { createSession, deleteSession, nameOf, resetSession } from "../sessions/actions";
 import { SteadyOrder } from "../sessions/order";
 import { RunDot } from "../sessions/RunStatus";
 import { SourceStatus } from "../sources/SourceStatus";
 import { Button, IconButton } from "../ui/Button";
-import { ask, askName } from "../ui/Dialog";
+import { ask } from "../ui/Dialog";
 import { Menu, MenuItem } from "../ui/Menu";
+import { matching } from "../ui/media";
 import { Problem } from "../ui/Problem";
 import { toast } from "../ui/toast";
 import { counted } from "../ui/words";
@@ -31,11 +32,9 @@ const MOST_LISTED = 1000;
 /** In the feed of all sessions, this many replies are shown as they are written. */
 const MOST_LIVE = 3;
 const isFolded = stored<boolean>("feed-sessions-folded");
-const narrowQuery = matchMedia("(width <= 1000px)");
-const isNarrow = signal(narrowQuery.matches);
-narrowQuery.addEventListener("change", () => (isNarrow.value = narrowQuery.matches));
+const isNarrow = matching("(width <= 1000px)");
 
-export function FeedPage({ sessionKey }: { sessionKey: string | undefined }) {
+export function FeedPage({ selected: sessionKey }: PageRoute) {
   const limit = useSignal(PAGE);
   /** On a narrow screen the list covers the feed, so it opens only when asked and is not remembered. */
   const isCovering = useSignal(false);
@@ -69,7 +68,9 @@ export function FeedPage({ sessionKey }: { sessionKey: string | undefined }) {
           <SourceStatus />
         </span>
         <IconButton icon={PanelLeft} label="List of sessions" aria-expanded={isListed} onClick={fold} />
-        {mayEdit.value && <IconButton icon={Plus} label="Create a session" onClick={create} />}
+        {mayEdit.value && (
+          <IconButton icon={Plus} label="Create a session" onClick={() => createSession(activityPath)} />
+        )}
         {chosen && <SessionActions session={chosen.session} label="Session options" />}
       </Toolbar>
       <div class="feed-page" data-folded={isFolded.value} data-covering={isCovering.value}>
@@ -104,12 +105,6 @@ export function FeedPage({ sessionKey }: { sessionKey: string | undefined }) {
       </div>
     </div>
   );
-}
-
-function create() {
-  askName("New session", "Create", "", async (label) => {
-    navigate(activityPath((await call("sessions.create", { label })).key));
-  });
 }
 
 function clearEvents(session: Session) {

@@ -1,14 +1,15 @@
 import "./feed.css";
 import { useSignal } from "@preact/signals";
-import { ChevronsDownUp, ChevronsUpDown, Rss, Search, SearchX } from "lucide";
+import { ChevronsDownUp, ChevronsUpDown, Rss, SearchX } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { stored } from "../app/stored";
-import { Placeholder } from "../board/Placeholder";
 import type { ViewProps } from "../layout/views";
 import { Button, IconButton, Segmented } from "../ui/Button";
-import { Icon } from "../ui/Icon";
+import { Pending } from "../ui/Pending";
+import { Placeholder } from "../ui/Placeholder";
 import { Problem } from "../ui/Problem";
+import { SearchField } from "../ui/SearchField";
 import { counted } from "../ui/words";
 import { tokens } from "../usage/money";
 import { status } from "../wire/connection";
@@ -56,18 +57,12 @@ export function FeedView({ sessionKey, shown = true, counts, sessionCount, atWor
   return (
     <div class="feed">
       <div class="feed-controls row wrap">
-        <label class="feed-search row">
-          <Icon of={Search} />
-          <input
-            class="grow"
-            type="search"
-            aria-label="Search the events"
-            placeholder={sessionKey ? "Search this session" : "Search all history"}
-            maxLength={256}
-            value={typed.value}
-            onInput={(event) => (typed.value = event.currentTarget.value)}
-          />
-        </label>
+        <SearchField
+          label="Search the events"
+          placeholder={sessionKey ? "Search this session" : "Search all history"}
+          value={typed.value}
+          onInput={(text) => (typed.value = text)}
+        />
         <Segmented options={FILTERS} value={filter.value} onChange={(chosen) => (filter.value = chosen)} />
         <IconButton
           icon={isExpanded ? ChevronsDownUp : ChevronsUpDown}
@@ -137,7 +132,7 @@ function Trouble({ feed }: { feed: Feed }) {
 
 function Blank({ feed }: { feed: Feed }) {
   if (feed.events.value.length > 0 || feed.reading.error.value) return null;
-  if (!feed.reading.data.value) return <p class="feed-note muted">Loading…</p>;
+  if (!feed.reading.data.value) return <Pending of={feed.reading} />;
   const { search, filter } = feed.query;
   if (search)
     return (

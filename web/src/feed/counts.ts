@@ -1,6 +1,6 @@
 import { useEffect, useMemo } from "preact/hooks";
-import { call, on } from "../wire/connection";
-import { Live } from "../wire/live";
+import { call } from "../wire/connection";
+import { calmly, Live } from "../wire/live";
 import type { CountSessions } from "../wire/types";
 
 /** However busy the agents are, counts are read no more often than this. */
@@ -13,14 +13,7 @@ export function useCounts({ key, limit }: CountSessions, shown = true) {
   useEffect(() => {
     if (!shown) return;
     Object.assign(request, { key, limit });
-    let timer: number | undefined;
-    const refreshSoon = () => {
-      timer ??= setTimeout(() => {
-        timer = undefined;
-        live.refresh();
-      }, REST_MS);
-    };
-    return live.follow(on("events.changed", refreshSoon), () => clearTimeout(timer));
+    return live.follow(calmly(REST_MS, live.refresh, "events.changed"));
   }, [key, limit, shown]);
   return live;
 }

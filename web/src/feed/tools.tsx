@@ -14,6 +14,7 @@ import {
 } from "lucide";
 import type { ComponentChildren } from "preact";
 import { Code } from "../chat/Code";
+import { parsed } from "../chat/messages";
 import { Diff } from "../ui/Diff";
 
 type Fields = Record<string, unknown>;
@@ -40,15 +41,6 @@ const textOf = (args: Fields, ...names: string[]) =>
   names.map((name) => args[name]).find((value) => typeof value === "string");
 const joined = (...parts: unknown[]) => parts.filter(Boolean).join(" · ");
 const languageOf = (args: Fields) => /[^./\\]*$/.exec(textOf(args, ...PATH)?.slice(-20) ?? "")?.[0] ?? "";
-
-function parsed(text: string) {
-  try {
-    const value: unknown = JSON.parse(text);
-    return value instanceof Object ? (value as Fields) : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 function lineRange({ offset, limit }: Fields) {
   const first = typeof offset === "number" ? offset : 1;

@@ -1,17 +1,18 @@
 import { Download, Link } from "lucide";
 import { fullUrl, mounted } from "../app/base";
 import { IconButton } from "../ui/Button";
-import { CopyButton } from "../ui/CopyButton";
+import { Copyable } from "../ui/CopyButton";
 import { showDialog } from "../ui/Dialog";
 import { Time } from "../ui/Time";
 import { attempt } from "../ui/toast";
+import { download } from "../ui/transfer";
 import { call } from "../wire/connection";
 
 export function FileActions({ sessionKey, path }: { sessionKey: string; path: string }) {
   const makeLink = () => call("files.share", { path, agentId: sessionKey.split(":")[1] });
-  const download = async () => {
+  const save = async () => {
     const { url, filename } = await makeLink();
-    Object.assign(document.createElement("a"), { href: mounted(url), download: filename }).click();
+    download(mounted(url), filename);
   };
   const share = async () => {
     const { url, viewUrl, filename, expiresAt } = await makeLink();
@@ -29,18 +30,16 @@ export function FileActions({ sessionKey, path }: { sessionKey: string; path: st
   return (
     <>
       <IconButton icon={Link} label="Share a link" onClick={() => attempt(share())} />
-      <IconButton icon={Download} label="Download" onClick={() => attempt(download())} />
+      <IconButton icon={Download} label="Download" onClick={() => attempt(save())} />
     </>
   );
 }
 
 function SharedLink({ name, path }: { name: string; path: string }) {
-  const link = fullUrl(path);
   return (
-    <div class="row shared-link">
+    <>
       <strong>{name}</strong>
-      <code class="quote grow">{link}</code>
-      <CopyButton label={`Copy the link to ${name.toLowerCase()}`} text={link} />
-    </div>
+      <Copyable label={`Copy the link to ${name.toLowerCase()}`} text={fullUrl(path)} />
+    </>
   );
 }

@@ -3,14 +3,14 @@ import { useSignal } from "@preact/signals";
 import { ChevronRight, File, FileQuestion, Folder, FolderOpen, RefreshCw } from "lucide";
 import { Fragment } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { Placeholder } from "../board/Placeholder";
 import type { ViewProps } from "../layout/views";
 import { Button, IconButton } from "../ui/Button";
 import { Source } from "../ui/Diff";
 import { Icon } from "../ui/Icon";
+import { Placeholder } from "../ui/Placeholder";
 import { Problem } from "../ui/Problem";
 import { call, on } from "../wire/connection";
-import { useLive } from "../wire/live";
+import { together, useLive } from "../wire/live";
 import type { FileContent } from "../wire/types";
 import { FileActions } from "./FileActions";
 
@@ -27,10 +27,7 @@ export function FilesView({ sessionKey, shown }: ViewProps) {
     live.refresh();
     // A command may have changed files too, which only the end of its run tells.
     const refreshOwn = (event: { sessionKey: string }) => event.sessionKey === sessionKey && live.refresh();
-    const stops = [on("files.changed", refreshOwn), on("sessions.changed", refreshOwn)];
-    return () => {
-      for (const stop of stops) stop();
-    };
+    return together(on("files.changed", refreshOwn), on("sessions.changed", refreshOwn));
   }, [shown]);
   const go = (to: string[]) => {
     steps.value = to;

@@ -1,10 +1,9 @@
 import "./files.css";
-import { useSignal } from "@preact/signals";
-import { ChevronRight, FileDiff } from "lucide";
-import { Placeholder } from "../board/Placeholder";
+import { FileDiff } from "lucide";
 import type { ViewProps } from "../layout/views";
 import { Diff } from "../ui/Diff";
-import { Icon } from "../ui/Icon";
+import { Disclosure } from "../ui/Disclosure";
+import { Placeholder } from "../ui/Placeholder";
 import { Problem } from "../ui/Problem";
 import { Time } from "../ui/Time";
 import { call, on } from "../wire/connection";
@@ -40,26 +39,25 @@ export function ReviewView({ sessionKey }: ViewProps) {
 }
 
 function Edit({ of: { path, at, isNew, before, after }, startsOpen }: { of: FileEdit; startsOpen: boolean }) {
-  const open = useSignal(startsOpen);
+  const label = (
+    <>
+      <span class="truncate">{path}</span>
+      {isNew && (
+        <span class="badge" data-tone="ok">
+          New
+        </span>
+      )}
+      <span class="grow" />
+      <Time at={at} />
+    </>
+  );
   return (
-    <details class="file-edit" open={open.value} onToggle={({ currentTarget }) => (open.value = currentTarget.open)}>
-      <summary class="row">
-        <Icon of={ChevronRight} />
-        <strong class="truncate">{path}</strong>
-        {isNew && (
-          <span class="badge" data-tone="ok">
-            New
-          </span>
-        )}
-        <span class="grow" />
-        <Time at={at} />
-      </summary>
-      {open.value &&
-        (before === undefined || after === undefined ? (
-          <p class="muted">No comparison: the file is too large, or was not text before.</p>
-        ) : (
-          <Diff before={before} after={after} label={`Changes to ${path}`} />
-        ))}
-    </details>
+    <Disclosure label={label} startsOpen={startsOpen}>
+      {before === undefined || after === undefined ? (
+        <p class="muted">No comparison: the file is too large, or was not text before.</p>
+      ) : (
+        <Diff before={before} after={after} label={`Changes to ${path}`} />
+      )}
+    </Disclosure>
   );
 }

@@ -1,13 +1,14 @@
 import "./gallery.css";
-import { ChevronLeft, ChevronRight, LayoutGrid, Search, SearchX, TriangleAlert } from "lucide";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { ChevronLeft, ChevronRight, LayoutGrid, SearchX, TriangleAlert } from "lucide";
+import { useLayoutEffect } from "preact/hooks";
+import { Page } from "../app/Page";
 import { Link, sessionPath } from "../app/router";
-import { Toolbar } from "../app/Toolbar";
-import { Placeholder } from "../board/Placeholder";
 import { createSession, nameOf } from "../sessions/actions";
 import { RunDot } from "../sessions/RunStatus";
 import { Button, IconButton } from "../ui/Button";
 import { Icon } from "../ui/Icon";
+import { EmptyList } from "../ui/Placeholder";
+import { SearchField } from "../ui/SearchField";
 import { Time } from "../ui/Time";
 import { counted } from "../ui/words";
 import { reconnectNow, status } from "../wire/connection";
@@ -17,60 +18,53 @@ import { followListing, listing, narrow, PAGE, query } from "./listing";
 import { Miniature } from "./Miniature";
 
 export function GalleryPage() {
-  const scroller = useRef<HTMLDivElement>(null);
   useLayoutEffect(followListing, []);
   const page = listing.data.value;
-  useLayoutEffect(() => scroller.current?.scrollTo(0, 0), [page?.asked.offset]);
   const problem = status.value === "offline" ? "The gateway is not connected." : listing.error.value;
   const retry = () => (status.value === "offline" ? reconnectNow() : listing.refresh());
   return (
-    <div>
-      <Toolbar title="Dashboards">
+    <Page
+      title="Dashboards"
+      class="gallery"
+      place={page?.asked.offset}
+      actions={
         <span class="muted" role="status">
           {page && counted(page.totalCount, "board")}
         </span>
-      </Toolbar>
-      <div ref={scroller} class="page-scroll">
-        <div class="gallery">
-          <Filters authors={page?.authors ?? []} />
-          {problem && (
-            <div class="problem row" data-tone="warn" role="alert">
-              <Icon of={TriangleAlert} />
-              <p class="grow">
-                {page ? "This list may be stale." : "The dashboards did not load."} {problem}
-              </p>
-              <Button onClick={retry}>Retry</Button>
-            </div>
-          )}
-          {page?.totalCount === 0 && <Nothing isNarrowed={!!(page.asked.search.trim() || page.asked.author)} />}
-          <ul class="gallery-cards" aria-label="Dashboards" aria-busy={!page && !problem}>
-            {page?.boards.map((summary) => (
-              <Card key={summary.session.sessionId} {...summary} />
-            ))}
-            {!page && !problem && [0, 1, 2].map((key) => <li key={key} class="gallery-card panel unloaded" />)}
-          </ul>
-          {page && page.totalCount > PAGE && <Pager offset={page.asked.offset} total={page.totalCount} />}
+      }
+    >
+      <Filters authors={page?.authors ?? []} />
+      {problem && (
+        <div class="problem row" data-tone="warn" role="alert">
+          <Icon of={TriangleAlert} />
+          <p class="grow">
+            {page ? "This list may be stale." : "The dashboards did not load."} {problem}
+          </p>
+          <Button onClick={retry}>Retry</Button>
         </div>
-      </div>
-    </div>
+      )}
+      {page?.totalCount === 0 && <Nothing isNarrowed={!!(page.asked.search.trim() || page.asked.author)} />}
+      <ul class="gallery-cards" aria-label="Dashboards" aria-busy={!page && !problem}>
+        {page?.boards.map((summary) => (
+          <Card key={summary.session.sessionId} {...summary} />
+        ))}
+        {!page && !problem && [0, 1, 2].map((key) => <li key={key} class="gallery-card panel unloaded" />)}
+      </ul>
+      {page && page.totalCount > PAGE && <Pager offset={page.asked.offset} total={page.totalCount} />}
+    </Page>
   );
 }
 
 function Filters({ authors }: { authors: string[] }) {
   const { search, author, sort } = query.value;
   return (
-    <search class="gallery-filters field">
-      <div class="gallery-search">
-        <Icon of={Search} />
-        <input
-          type="search"
-          aria-label="Search dashboards"
-          placeholder="Search by session, author or widget"
-          maxLength={200}
-          value={search}
-          onInput={(event) => narrow({ search: event.currentTarget.value })}
-        />
-      </div>
+    <search class="gallery-filters">
+      <SearchField
+        label="Search dashboards"
+        placeholder="Search by session, author or widget"
+        value={search}
+        onInput={(search) => narrow({ search })}
+      />
       <select aria-label="Author" value={author} onChange={(event) => narrow({ author: event.currentTarget.value })}>
         <option value="">All authors</option>
         {[...new Set([...authors, author])].filter(Boolean).map((name) => (
@@ -115,23 +109,18 @@ function Card({ session, revision, tabCount, widgetCount, matches }: BoardSummar
 }
 
 function Nothing({ isNarrowed }: { isNarrowed: boolean }) {
-  return (
-    <div class="page-empty">
-      {isNarrowed ? (
-        <Placeholder icon={SearchX} title="No dashboard matches" text="Try fewer words, or another author.">
-          <Button onClick={() => narrow({ search: "", author: "" })}>Clear the search</Button>
-        </Placeholder>
-      ) : (
-        <Placeholder
-          icon={LayoutGrid}
-          tone="accent"
-          title="No dashboards yet"
-          text="A session appears here once its agent has pinned a widget."
-        >
-          {mayEdit.value && <Button onClick={createSession}>Start a session</Button>}
-        </Placeholder>
-      )}
-    </div>
+  return isNarrowed ? (
+    <EmptyList icon={SearchX} title="No dashboard matches" text="Try fewer words, or another author.">
+      <Button onClick={() => narrow({ search: "", author: "" })}>Clear the search</Button>
+    </EmptyList>
+  ) : (
+    <EmptyList
+      icon={LayoutGrid}
+      title="No dashboards yet"
+      text="A session appears here once its agent has pinned a widget."
+    >
+      {mayEdit.value && <Button onClick={() => createSession()}>Start a session</Button>}
+    </EmptyList>
   );
 }
 

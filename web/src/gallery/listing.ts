@@ -1,7 +1,7 @@
 // One page of the gallery. What is asked for outlives the page, so Back returns to it.
 import { signal } from "@preact/signals";
-import { call, on } from "../wire/connection";
-import { Live } from "../wire/live";
+import { call } from "../wire/connection";
+import { calmly, Live } from "../wire/live";
 import type { BoardOrder } from "../wire/types";
 
 export const PAGE = 24;
@@ -28,12 +28,5 @@ export function narrow(change: Partial<typeof query.value>) {
 
 /** Returns a function that stops following. */
 export function followListing() {
-  let timer: number | undefined;
-  const soon = () => {
-    timer ??= setTimeout(() => {
-      timer = undefined;
-      listing.refresh();
-    }, CALM_MS);
-  };
-  return listing.follow(on("sessions.changed", soon), on("board.changed", soon), () => clearTimeout(timer));
+  return listing.follow(calmly(CALM_MS, listing.refresh, "sessions.changed", "board.changed"));
 }

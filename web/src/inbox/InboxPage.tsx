@@ -1,38 +1,33 @@
 import { Globe, Inbox, ShieldQuestion } from "lucide";
-import { Toolbar } from "../app/Toolbar";
+import { Page } from "../app/Page";
 import { CallCard } from "../approvals/CallCard";
 import { DecisionCard, Literal } from "../approvals/DecisionCard";
 import { GrantReview } from "../approvals/GrantReview";
-import { Placeholder } from "../board/Placeholder";
 import { DeviceRequest } from "../devices/Requests";
-import { Problem } from "../ui/Problem";
+import { Pending } from "../ui/Pending";
+import { EmptyList } from "../ui/Placeholder";
 import type { InboxItem } from "../wire/types";
 import { inbox, waiting } from "./store";
 
 export function InboxPage() {
   const items = waiting.value;
   return (
-    <div>
-      <Toolbar title="Inbox" />
-      <div class="page-scroll">
-        <div class="page-column">
-          <div class="stack" aria-live="polite">
-            <Problem message={inbox.error.value} />
-            {items.map((item) => (
-              <Item key={item.id} item={item} />
-            ))}
-            {inbox.data.value?.hasMore && <p class="muted">More widgets wait, and appear as you decide these.</p>}
-            {inbox.data.value && items.length === 0 && (
-              <Placeholder
-                icon={Inbox}
-                title="Nothing waits for you"
-                text="Commands, widgets, websites and devices that need your decision appear here, from every session."
-              />
-            )}
-          </div>
-        </div>
+    <Page title="Inbox">
+      <div class="stack" aria-live="polite">
+        <Pending of={inbox} />
+        {items.map((item) => (
+          <Item key={item.id} item={item} />
+        ))}
+        {inbox.data.value?.hasMore && <p class="muted">More widgets wait, and appear as you decide these.</p>}
+        {inbox.data.value && items.length === 0 && (
+          <EmptyList
+            icon={Inbox}
+            title="Nothing waits for you"
+            text="Commands, widgets, websites and devices that need your decision appear here, from every session."
+          />
+        )}
       </div>
-    </div>
+    </Page>
   );
 }
 

@@ -24,6 +24,9 @@ export interface LayoutProps {
   layout: Arrangement;
 }
 
+/** With more tabs than this, only the active one has room for its name. */
+const MOST_LABELLED = 2;
+
 const toggleDashboard = (layout: Arrangement) =>
   presentationOf(layout) === "expanded" ? restoreSplit(layout) : expandInPlace(layout);
 
@@ -83,13 +86,21 @@ function PanelTabs({ task, layout: { tabs, active } }: LayoutProps) {
     if (id) select(id);
   };
   return (
-    <div ref={list} role="tablist" aria-label="Views in the side panel" onKeyDown={onKeyDown}>
+    <div
+      ref={list}
+      role="tablist"
+      aria-label="Views in the side panel"
+      data-crowded={tabs.length > MOST_LABELLED}
+      onKeyDown={onKeyDown}
+    >
       {tabs.map(viewCalled).map(({ id, icon, label }) => (
         <button
           key={id}
           type="button"
           role="tab"
           value={id}
+          title={label}
+          aria-label={label}
           aria-selected={id === active}
           aria-keyshortcuts="Delete"
           tabIndex={id === active ? 0 : -1}
@@ -97,7 +108,7 @@ function PanelTabs({ task, layout: { tabs, active } }: LayoutProps) {
           onClick={() => (id === DASHBOARD ? task.arrange(toggleDashboard) : select(id))}
         >
           <Icon of={icon} />
-          {label}
+          <span>{label}</span>
           <span
             class="tab-close"
             title={`Close the ${label} tab`}

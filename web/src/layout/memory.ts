@@ -5,7 +5,7 @@ import type { Arrangement } from "./arrangement";
 
 const MOST_REMEMBERED = 500;
 
-export interface Memory {
+interface Memory {
   /** Unset until someone has arranged the task. */
   layout?: Arrangement;
   /** The person's own choice, while it differs from the shared default. */

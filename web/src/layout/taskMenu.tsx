@@ -3,7 +3,7 @@ import { type Signal, signal } from "@preact/signals";
 import { type ComponentChildren, createContext } from "preact";
 import { useContext, useLayoutEffect } from "preact/hooks";
 
-export type MenuSlots = Record<"widget" | "board", Signal<ComponentChildren>>;
+type MenuSlots = Record<"widget" | "board", Signal<ComponentChildren>>;
 
 export const emptySlots = (): MenuSlots => ({ widget: signal(), board: signal() });
 export const TaskMenuSlots = createContext(emptySlots());

@@ -62,13 +62,13 @@ const BUILT_IN: View[] = [
     id: "history",
     label: "History",
     icon: History,
-    Component: lazy(async () => (await import("../activity/HistoryPanel")).HistoryPanel),
+    Component: lazy(async () => (await import("../history/HistoryPanel")).HistoryPanel),
   },
   {
     id: "notices",
     label: "Notices",
     icon: MousePointerClick,
-    Component: lazy(async () => (await import("../activity/NoticesPanel")).NoticesPanel),
+    Component: lazy(async () => (await import("../history/NoticesPanel")).NoticesPanel),
   },
   {
     id: TERMINAL,

@@ -32,7 +32,7 @@ export interface Choice {
   run(): unknown;
 }
 
-export type Group = [heading: string, Choice[]];
+type Group = [heading: string, Choice[]];
 
 const command = (icon: IconNode, label: string, run: () => unknown): Choice => ({ id: label, icon, label, run });
 

@@ -1,10 +1,11 @@
 import "./people.css";
 import { useSignal } from "@preact/signals";
+import { Page } from "../app/Page";
 import { Link, sessionPath } from "../app/router";
-import { Toolbar } from "../app/Toolbar";
+import { nameByKey } from "../sessions/names";
 import { Button } from "../ui/Button";
-import { Field } from "../ui/Form";
-import { Problem } from "../ui/Problem";
+import { Pending } from "../ui/Pending";
+import { SearchField } from "../ui/SearchField";
 import { Time } from "../ui/Time";
 import { call } from "../wire/connection";
 import { every, useLive } from "../wire/live";
@@ -27,39 +28,30 @@ export function AuditPage() {
     turns.value = [];
   };
   return (
-    <div>
-      <Toolbar title="Audit log" />
-      <div class="page-scroll" key={turns.value.length}>
-        <div class="page-column">
-          <div class="stack">
-            <Field label="Search" hint="Every grant, approval, install and sign-in, the latest first.">
-              <input
-                type="search"
-                placeholder="A person, a session or an action"
-                value={search.value}
-                onInput={(event) => narrow(event.currentTarget.value)}
-              />
-            </Field>
-            <Problem message={log.error.value} />
-            {!entries && !log.error.value && <p class="muted">Loading…</p>}
-            {entries && (
-              <ol class="panel panel-rows audit" aria-label="Entries">
-                {entries.length === 0 && <li class="muted">No entry matches.</li>}
-                {entries.map((entry) => (
-                  <Row key={entry.id} {...entry} />
-                ))}
-              </ol>
-            )}
-            <div class="row">
-              {turns.value.length > 0 && (
-                <Button onClick={() => (turns.value = turns.value.slice(0, -1))}>Newer</Button>
-              )}
-              {hasMore && last && <Button onClick={() => (turns.value = [...turns.value, last.id])}>Older</Button>}
-            </div>
-          </div>
+    <Page title="Audit log" place={turns.value.length}>
+      <div class="stack">
+        <p class="muted">Every grant, approval, install and sign-in, the latest first.</p>
+        <SearchField
+          label="Search"
+          placeholder="A person, a session or an action"
+          value={search.value}
+          onInput={narrow}
+        />
+        <Pending of={log} />
+        {entries && (
+          <ol class="panel panel-rows audit" aria-label="Entries">
+            {entries.length === 0 && <li class="muted">No entry matches.</li>}
+            {entries.map((entry) => (
+              <Row key={entry.id} {...entry} />
+            ))}
+          </ol>
+        )}
+        <div class="row">
+          {turns.value.length > 0 && <Button onClick={() => (turns.value = turns.value.slice(0, -1))}>Newer</Button>}
+          {hasMore && last && <Button onClick={() => (turns.value = [...turns.value, last.id])}>Older</Button>}
         </div>
       </div>
-    </div>
+    </Page>
   );
 }
 
@@ -78,7 +70,7 @@ function Row({ at, action, person, through, sessionKey, text }: AuditEntry) {
           {sessionKey && (
             <>
               {" · "}
-              <Link href={sessionPath(sessionKey)}>{sessionKey}</Link>
+              <Link href={sessionPath(sessionKey)}>{nameByKey(sessionKey)}</Link>
             </>
           )}
         </span>

@@ -1,11 +1,11 @@
 import "./people.css";
 import { Bot, Globe, Plus, QrCode, ScrollText, UserRound } from "lucide";
+import { Page } from "../app/Page";
 import { navigate } from "../app/router";
-import { Toolbar } from "../app/Toolbar";
 import { Button } from "../ui/Button";
-import { ask } from "../ui/Dialog";
+import { askToRemove } from "../ui/Dialog";
 import { Emblem } from "../ui/Icon";
-import { Problem } from "../ui/Problem";
+import { Pending } from "../ui/Pending";
 import { Section } from "../ui/Section";
 import { Time } from "../ui/Time";
 import { attempt } from "../ui/toast";
@@ -49,67 +49,59 @@ export function PeoplePage() {
   );
   const { tokens, current } = list.data.value ?? {};
   return (
-    <div>
-      <Toolbar title="People">
-        <span class="grow" />
-        <Button class="quiet" icon={ScrollText} onClick={() => navigate("/audit")}>
-          Audit log
-        </Button>
-        <Button class="primary" icon={Plus} onClick={() => addToken(list.refresh)}>
-          New token
-        </Button>
-      </Toolbar>
-      <div class="page-scroll">
-        <div class="page-column people">
-          <Problem message={list.error.value} />
-          <div class="panel panel-rows">
-            <div class="row">
-              <Emblem of={QrCode} tone="accent" />
-              <div class="grow">
-                <strong>Your phone, or another browser</strong>
-                <p class="muted">A code that works once signs it in as you.</p>
-              </div>
-              <Button onClick={() => attempt(showSignInLink())}>Show a code</Button>
-            </div>
+    <Page
+      title="People"
+      class="page-column people"
+      actions={
+        <>
+          <Button class="quiet" icon={ScrollText} onClick={() => navigate("/audit")}>
+            Audit log
+          </Button>
+          <Button class="primary" icon={Plus} onClick={() => addToken(list.refresh)}>
+            New token
+          </Button>
+        </>
+      }
+    >
+      <div class="panel panel-rows">
+        <div class="row">
+          <Emblem of={QrCode} tone="accent" />
+          <div class="grow">
+            <strong>Your phone, or another browser</strong>
+            <p class="muted">A code that works once signs it in as you.</p>
           </div>
-          {!tokens && !list.error.value && <p class="muted">Loading…</p>}
-          {tokens &&
-            KINDS.map(({ kind, icon, title, about, none }) => {
-              const listed = tokens.filter((token) => token.kind === kind);
-              return (
-                <Section key={kind} title={title} about={about}>
-                  <ul class="panel panel-rows">
-                    {listed.length === 0 && <li class="muted">{none}</li>}
-                    {listed.map((token) => (
-                      <li key={token.name} class="row">
-                        <Emblem of={icon} />
-                        <Holder token={token} isCurrent={token.name === current} onRevoked={list.refresh} />
-                      </li>
-                    ))}
-                  </ul>
-                </Section>
-              );
-            })}
+          <Button onClick={() => attempt(showSignInLink())}>Show a code</Button>
         </div>
       </div>
-    </div>
+      <Pending of={list} />
+      {tokens &&
+        KINDS.map(({ kind, icon, title, about, none }) => {
+          const listed = tokens.filter((token) => token.kind === kind);
+          return (
+            <Section key={kind} title={title} about={about}>
+              <ul class="panel panel-rows">
+                {listed.length === 0 && <li class="muted">{none}</li>}
+                {listed.map((token) => (
+                  <li key={token.name} class="row">
+                    <Emblem of={icon} />
+                    <Holder token={token} isCurrent={token.name === current} onRevoked={list.refresh} />
+                  </li>
+                ))}
+              </ul>
+            </Section>
+          );
+        })}
+    </Page>
   );
 }
 
 function Holder({ token, isCurrent, onRevoked }: { token: Token; isCurrent: boolean; onRevoked(): void }) {
   const { name, kind, person, scopes, createdAt } = token;
+  const effect = isCurrent ? "This browser is signed out at once." : "Whatever uses it is disconnected at once.";
   const revoke = () =>
-    ask(`Revoke “${name}”?`, {
-      submit: "Revoke",
-      danger: true,
-      onSubmit: () => call("tokens.revoke", { name }).then(onRevoked),
-      children: (
-        <p class="muted">
-          {isCurrent ? "This browser is signed out at once." : "Whatever uses it is disconnected at once."} The sessions
-          that it made stay.
-        </p>
-      ),
-    });
+    askToRemove("Revoke", name, `${effect} The sessions that it made stay.`, () =>
+      call("tokens.revoke", { name }).then(onRevoked),
+    );
   return (
     <>
       <div class="grow">

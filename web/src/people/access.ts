@@ -17,7 +17,7 @@ export const LEVELS: Access[] = [
   {
     scope: "operator.read",
     name: "Reads everything",
-    detail: "Sees every session and dashboard, and changes nothing.",
+    detail: "Sees every session and dashboard.",
   },
   { scope: "operator.write", name: "Works everywhere", detail: "Chats and changes dashboards in every session." },
   {
@@ -36,10 +36,22 @@ export const EXTRAS: Access[] = [
   { scope: "operator.pairing", name: "Pairs devices", detail: "Approves and removes devices, up to their own access." },
 ];
 
-const OWN_READ = { scope: "operator.sessions.read", name: "Reads their own sessions" } as const;
+const KNOWN: Access[] = [
+  { scope: "operator.sessions.read", name: "Reads their own sessions", detail: "Sees those that they made." },
+  ...LEVELS,
+  ...EXTRAS,
+];
 
-export function accessInWords(scopes: Scope[]) {
+export function accessInWords(scopes: string[]) {
   if (scopes.includes("operator.admin")) return "Administrator";
-  const held = [OWN_READ, ...LEVELS, ...EXTRAS].filter(({ scope }) => scopes.includes(scope));
+  const held = KNOWN.filter(({ scope }) => scopes.includes(scope));
   return held.map(({ name }) => name).join(" · ");
+}
+
+/** Each scope as a sentence, for someone who must decide on it. */
+export function rightsOf(scopes: string[]) {
+  return scopes.map((scope) => {
+    const access = KNOWN.find((known) => known.scope === scope);
+    return access ? `${access.name}. ${access.detail}` : `\`${scope}\``;
+  });
 }

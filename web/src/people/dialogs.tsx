@@ -2,7 +2,7 @@
 import { useSignal } from "@preact/signals";
 import { fullUrl } from "../app/base";
 import { Button } from "../ui/Button";
-import { CopyButton } from "../ui/CopyButton";
+import { Copyable } from "../ui/CopyButton";
 import { showDialog } from "../ui/Dialog";
 import { Field, Form } from "../ui/Form";
 import { Time } from "../ui/Time";
@@ -30,7 +30,7 @@ function NewTokenForm({ close, onMade }: { close(): void; onMade(): void }) {
           This is the only time that the token of {made.value.name} is shown. A script sends it as a bearer token. For a
           person, a sign-in link is easier, and you can make one at any time.
         </p>
-        <Secret label="Copy the token" text={made.value.token} />
+        <Copyable label="Copy the token" text={made.value.token} />
         <Done close={close} />
       </>
     );
@@ -69,27 +69,18 @@ export async function showSignInLink(token?: string) {
       {qr ? (
         <img class="qr" src={`data:image/svg+xml,${encodeURIComponent(qr)}`} alt="The link as a QR code" />
       ) : (
-        <p class="link-notice">
+        <p class="problem" data-tone="warn">
           This link works only on this machine, so there is no QR code. For a phone, open this page at the gateway's
           HTTPS address, or set <code>behind_proxy</code> to your proxy's.
         </p>
       )}
-      <Secret label="Copy the link" text={link} />
+      <Copyable label="Copy the link" text={link} />
       <p class="muted">
         It signs one browser in as {token ?? "you"}, until <Time at={expiresAt} />.
       </p>
       <Done close={close} />
     </>
   ));
-}
-
-function Secret({ label, text }: { label: string; text: string }) {
-  return (
-    <div class="secret row">
-      <code class="grow">{text}</code>
-      <CopyButton label={label} text={text} />
-    </div>
-  );
 }
 
 function Done({ close }: { close(): void }) {

@@ -4,6 +4,7 @@ import { Segmented } from "../ui/Button";
 import { showDialog } from "../ui/Dialog";
 import { Field, Form } from "../ui/Form";
 import { toast } from "../ui/toast";
+import { base64Of } from "../ui/transfer";
 import { call } from "../wire/connection";
 import type { PluginReview, PluginSource } from "../wire/types";
 import { Review } from "./Review";
@@ -12,15 +13,6 @@ const WAYS = ["Upload", "Path", "URL"] as const;
 
 export function showInstallDialog() {
   showDialog("Install a plugin", (close) => <Install close={close} />);
-}
-
-function base64Of(file: File) {
-  return new Promise<string>((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
 }
 
 async function sourceIn(text: (name: string) => string, data: FormData): Promise<PluginSource> {

@@ -3,6 +3,7 @@ import { Link, navigate } from "../app/router";
 import { Button } from "../ui/Button";
 import { ask } from "../ui/Dialog";
 import { Icon } from "../ui/Icon";
+import { Pending } from "../ui/Pending";
 import { Problem } from "../ui/Problem";
 import { Section } from "../ui/Section";
 import { Stats } from "../ui/Stats";
@@ -27,7 +28,7 @@ export function PluginDetail({ pluginId }: { pluginId: string }) {
       <Link href="/plugins" class="button quiet back">
         <Icon of={ArrowLeft} /> All plugins
       </Link>
-      <Problem message={live.error.value} />
+      <Pending of={live} />
       {detail && <Sections detail={detail} refresh={live.refresh} />}
     </>
   );

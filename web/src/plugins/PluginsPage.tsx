@@ -1,10 +1,12 @@
 import "./plugins.css";
 import { Plus } from "lucide";
-import { Link, pluginPath } from "../app/router";
-import { Toolbar } from "../app/Toolbar";
+import { Page } from "../app/Page";
+import { Link, type PageRoute, pluginPath } from "../app/router";
 import { Button } from "../ui/Button";
+import { Pending } from "../ui/Pending";
 import { Problem } from "../ui/Problem";
 import { Section } from "../ui/Section";
+import { counted } from "../ui/words";
 import { call, on } from "../wire/connection";
 import { every, useLive } from "../wire/live";
 import type { Plugin } from "../wire/types";
@@ -14,19 +16,19 @@ import { PluginDetail } from "./PluginDetail";
 
 const STATS_MS = 3000;
 
-export function PluginsPage({ selected }: { selected: string | null }) {
+export function PluginsPage({ selected }: PageRoute) {
   return (
-    <div>
-      <Toolbar title="Plugins">
-        <span class="grow" />
+    <Page
+      title="Plugins"
+      place={selected}
+      actions={
         <Button class="primary" icon={Plus} onClick={showInstallDialog}>
           Install a plugin
         </Button>
-      </Toolbar>
-      <div class="page-scroll" key={selected}>
-        <div class="page-column">{selected ? <PluginDetail pluginId={selected} /> : <PluginList />}</div>
-      </div>
-    </div>
+      }
+    >
+      {selected ? <PluginDetail key={selected} pluginId={selected} /> : <PluginList />}
+    </Page>
   );
 }
 
@@ -41,7 +43,8 @@ function PluginList() {
       title="Installed"
       about="Each plugin runs in a sandbox, with only the rights that you accepted. Switching one off keeps its widgets and data."
     >
-      <Problem message={list.error.value ?? diagnostics?.join("\n")} />
+      <Pending of={list} />
+      <Problem message={diagnostics?.join("\n")} />
       {plugins && (
         <ul class="panel panel-rows">
           {plugins.map((plugin) => (
@@ -56,6 +59,12 @@ function PluginList() {
 
 function Row({ plugin }: { plugin: Plugin }) {
   const { calls, errors, denials, p50Ms } = plugin.stats;
+  const figures = [
+    counted(calls, "call"),
+    `median ${milliseconds(p50Ms)}`,
+    errors > 0 && counted(errors, "error"),
+    denials > 0 && counted(denials, "denial"),
+  ];
   return (
     <li class="row plugin-row">
       <Monogram plugin={plugin} />
@@ -65,11 +74,7 @@ function Row({ plugin }: { plugin: Plugin }) {
           <PluginBadges plugin={plugin} />
         </div>
         <p class="muted">{plugin.error ?? plugin.description}</p>
-        {calls > 0 && (
-          <small class="muted">
-            Calls: {calls.toLocaleString()} · Median: {milliseconds(p50Ms)} · Errors: {errors} · Denials: {denials}
-          </small>
-        )}
+        {calls > 0 && <small class="muted">{figures.filter(Boolean).join(" · ")}</small>}
       </div>
       <PluginSwitch plugin={plugin} />
     </li>

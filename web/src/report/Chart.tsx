@@ -35,7 +35,7 @@ interface Props {
 
 export function Chart({ points, style = "bar", title }: Props) {
   const element = useRef<HTMLDivElement>(null);
-  const width = useExtent(element, "offsetWidth");
+  const width = useExtent(element, "offsetWidth", true);
   const hovered = useSignal<number>();
 
   const ticks = ticksFor(
@@ -87,7 +87,7 @@ export function Chart({ points, style = "bar", title }: Props) {
               x={x - bar / 2}
               y={Math.min(y, base)}
               width={bar}
-              height={Math.max(Math.abs(y - base), 1)}
+              height={Math.max(Math.abs(y - base), value ? 1 : 0)}
               rx={Math.min(3, bar / 4)}
             />
           ))

@@ -2,14 +2,15 @@ import "./faults.css";
 import { useSignal } from "@preact/signals";
 import { Check, CircleAlert, RotateCw, TriangleAlert, Wrench, X } from "lucide";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Placeholder } from "../board/Placeholder";
 import { Button, IconButton } from "../ui/Button";
 import { useExtent } from "../ui/hooks";
 import { Icon } from "../ui/Icon";
+import { Placeholder } from "../ui/Placeholder";
 import { attempt } from "../ui/toast";
 import { mayEdit } from "../wire/rights";
 import type { Fault } from "../wire/types";
 import type { Faults } from "./faults";
+import { describeFault } from "./faults";
 import type { Trouble } from "./link";
 import { restartHung } from "./recovery";
 
@@ -19,8 +20,6 @@ const TROUBLES: Record<Exclude<Trouble, "restarting">, [title: string, explanati
   left: ["This widget left its page", "It tried to go to another address, which widgets may not do."],
   looping: ["This widget kept reloading", "It reloaded itself again and again, so it was stopped."],
 };
-
-const describe = ({ line, message }: Fault) => (line ? `Line ${line}: ${message}` : message);
 
 interface Props {
   faults: Faults;
@@ -46,7 +45,7 @@ export function FaultView({ faults, trouble, onHeight, reload, remove }: Props) 
       </div>
     );
   }
-  const [title, text = describe(list.at(-1) as Fault)] = TROUBLES[trouble];
+  const [title, text = describeFault(list.at(-1) as Fault)] = TROUBLES[trouble];
   return (
     <div class="widget-cover" role="alert">
       <Placeholder icon={TriangleAlert} tone="warn" title={title} text={text}>
@@ -72,7 +71,7 @@ function Bar({ faults, onHeight, onDismiss }: Pick<Props, "faults" | "onHeight">
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
         <ul tabIndex={0}>
           {faults.list.value.map((fault) => (
-            <li key={fault.message}>{describe(fault)}</li>
+            <li key={fault.message}>{describeFault(fault)}</li>
           ))}
         </ul>
         <IconButton icon={X} label="Dismiss the error" onClick={onDismiss} />

@@ -8,6 +8,8 @@ const LONGEST_TEXT = 500;
 
 const clip = (text: unknown) => String(text).slice(0, LONGEST_TEXT).toWellFormed();
 
+export const describeFault = ({ line, message }: Fault) => (line ? `Line ${line}: ${message}` : message);
+
 export class Faults {
   readonly list = signal<Fault[]>([]);
   #ticket: (() => Promise<string>) | undefined;

@@ -1,6 +1,6 @@
 import { Link, sessionPath } from "../app/router";
 import { RunBadge } from "../sessions/RunStatus";
-import { Problem } from "../ui/Problem";
+import { Pending } from "../ui/Pending";
 import { Time } from "../ui/Time";
 import { call, on } from "../wire/connection";
 import { useLive } from "../wire/live";
@@ -29,7 +29,7 @@ export function History({ job }: { job: Job }) {
         <h3 class="grow">Runs</h3>
         {hasSession && <Link href={sessionPath(job.sessionKey)}>Open its session</Link>}
       </div>
-      <Problem message={runs.error.value} />
+      <Pending of={runs} />
       {entries?.length === 0 && <p class="muted">None has ended yet.</p>}
       {entries && entries.length > 0 && (
         <ol aria-label="Runs">

@@ -1,14 +1,13 @@
 import "./schedules.css";
-import { useSignal } from "@preact/signals";
-import { CalendarClock, ChevronRight, Pencil, Play, Plus, Trash2 } from "lucide";
-import { Toolbar } from "../app/Toolbar";
-import { Placeholder } from "../board/Placeholder";
+import { CalendarClock, Pencil, Play, Plus, Trash2 } from "lucide";
+import { Page } from "../app/Page";
 import { RunBadge } from "../sessions/RunStatus";
 import { Button, IconButton, Switch } from "../ui/Button";
-import { ask } from "../ui/Dialog";
-import { Icon } from "../ui/Icon";
+import { askToRemove } from "../ui/Dialog";
+import { ExpandableRow } from "../ui/ExpandableRow";
 import { Menu, MenuItem } from "../ui/Menu";
-import { Problem } from "../ui/Problem";
+import { Pending } from "../ui/Pending";
+import { EmptyList } from "../ui/Placeholder";
 import { attempt } from "../ui/toast";
 import { call, on } from "../wire/connection";
 import { every, useLive } from "../wire/live";
@@ -29,98 +28,88 @@ export function SchedulesPage() {
   // Oldest first, so that no row moves when it runs or is paused.
   const jobs = list.data.value?.jobs.toSorted((a, b) => a.createdAtMs - b.createdAtMs);
   return (
-    <div>
-      <Toolbar title="Schedules">
-        <span class="grow" />
-        {isAdmin.value && (
+    <Page
+      title="Schedules"
+      actions={
+        isAdmin.value && (
           <Button class="primary" icon={Plus} onClick={() => attempt(editJob())}>
             New schedule
           </Button>
-        )}
-      </Toolbar>
-      <div class="page-scroll">
-        <div class="page-column">
-          <Problem message={list.error.value} />
-          {jobs?.length === 0 && (
-            <div class="panel page-empty">
-              <Placeholder
-                icon={CalendarClock}
-                tone="accent"
-                title="Nothing is scheduled"
-                text="A schedule gives your agent a message at set times, to keep a dashboard fresh or to remind you. Make one here, or ask for it in the chat."
-              />
-            </div>
-          )}
-          {jobs && jobs.length > 0 && (
-            <ul class="panel panel-rows">
-              {jobs.map((job) => (
-                <Row key={job.id} job={job} />
-              ))}
-            </ul>
-          )}
-        </div>
-      </div>
-    </div>
+        )
+      }
+    >
+      <Pending of={list} />
+      {jobs?.length === 0 && (
+        <EmptyList
+          icon={CalendarClock}
+          title="Nothing is scheduled"
+          text="A schedule gives your agent a message at set times, to keep a dashboard fresh or to remind you. Make one here, or ask for it in the chat."
+        />
+      )}
+      {jobs && jobs.length > 0 && (
+        <ul class="panel panel-rows">
+          {jobs.map((job) => (
+            <Row key={job.id} job={job} />
+          ))}
+        </ul>
+      )}
+    </Page>
   );
 }
 
 function Row({ job }: { job: Job }) {
   const { id, name, enabled, state, payload } = job;
-  const isOpen = useSignal(false);
   const isOver = !enabled && job.schedule.kind === "at" && Date.parse(job.schedule.at) < Date.now();
   const remove = () =>
-    ask(`Delete “${name}”?`, {
-      submit: "Delete",
-      danger: true,
-      onSubmit: () => call("cron.remove", { id }),
-      children: <p class="muted">Its list of runs goes with it. Its session and dashboard stay.</p>,
-    });
+    askToRemove("Delete", name, "Its list of runs goes with it. Its session and dashboard stay.", () =>
+      call("cron.remove", { id }),
+    );
   const times = [
     state.nextRunAtMs && `Next run ${when(state.nextRunAtMs)}, ${fromNow(state.nextRunAtMs)}`,
     state.lastRunAtMs && `Last ran ${fromNow(state.lastRunAtMs)}`,
   ];
+  const badges = (
+    <>
+      {state.runningRunId && <RunBadge status="running" />}
+      {!enabled && <span class="badge">{isOver ? "Over" : "Paused"}</span>}
+      {payload.kind === "agentTurn" && payload.model && <span class="badge">{payload.model}</span>}
+    </>
+  );
+  const facts = (
+    <>
+      <span>{scheduleOf(job)}</span>
+      <small class="muted">{times.filter(Boolean).join(" · ")}</small>
+      {state.lastError && <small class="job-error">{state.lastError}</small>}
+    </>
+  );
+  const controls = (
+    <>
+      <IconButton
+        icon={Play}
+        label={`Run ${name} now`}
+        disabled={Boolean(state.runningRunId)}
+        onClick={() => attempt(call("cron.run", { id }))}
+      />
+      {!isOver && (
+        <Switch
+          label={`Keep ${name} on schedule`}
+          checked={enabled}
+          onToggle={() => attempt(call("cron.update", { id, patch: { enabled: !enabled } }))}
+        />
+      )}
+      <Menu label={`More for ${name}`}>
+        <MenuItem icon={Pencil} onSelect={() => attempt(editJob(job))}>
+          Edit
+        </MenuItem>
+        <MenuItem icon={Trash2} danger onSelect={remove}>
+          Delete
+        </MenuItem>
+      </Menu>
+    </>
+  );
   return (
-    <li class="job" aria-label={name}>
-      <div class="row job-head">
-        <button type="button" class="grow" aria-expanded={isOpen.value} onClick={() => (isOpen.value = !isOpen.value)}>
-          <Icon of={ChevronRight} />
-          <span class="row wrap">
-            <strong>{name}</strong>
-            {state.runningRunId && <RunBadge status="running" />}
-            {!enabled && <span class="badge">{isOver ? "Over" : "Paused"}</span>}
-            {payload.kind === "agentTurn" && payload.model && <span class="badge">{payload.model}</span>}
-          </span>
-          <span>{scheduleOf(job)}</span>
-          <small class="muted">{times.filter(Boolean).join(" · ")}</small>
-          {state.lastError && <small class="job-error">{state.lastError}</small>}
-        </button>
-        {isAdmin.value && (
-          <>
-            <IconButton
-              icon={Play}
-              label={`Run ${name} now`}
-              disabled={Boolean(state.runningRunId)}
-              onClick={() => attempt(call("cron.run", { id }))}
-            />
-            {!isOver && (
-              <Switch
-                label={`Keep ${name} on schedule`}
-                checked={enabled}
-                onToggle={() => attempt(call("cron.update", { id, patch: { enabled: !enabled } }))}
-              />
-            )}
-            <Menu label={`More for ${name}`}>
-              <MenuItem icon={Pencil} onSelect={() => attempt(editJob(job))}>
-                Edit
-              </MenuItem>
-              <MenuItem icon={Trash2} danger onSelect={remove}>
-                Delete
-              </MenuItem>
-            </Menu>
-          </>
-        )}
-      </div>
-      {isOpen.value && <History job={job} />}
-    </li>
+    <ExpandableRow name={name} badges={badges} facts={facts} controls={isAdmin.value && controls}>
+      <History job={job} />
+    </ExpandableRow>
   );
 }

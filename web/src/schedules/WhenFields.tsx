@@ -21,7 +21,7 @@ const DAYS = {
 const TYPING_MS = 200;
 
 /** What is typed. Every kind keeps its own fields, so that switching between them loses nothing. */
-export interface WhenDraft {
+interface WhenDraft {
   kind: (typeof KINDS)[number];
   time: string;
   days: string;

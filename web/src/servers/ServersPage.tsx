@@ -1,15 +1,15 @@
 import "./servers.css";
-import { useSignal } from "@preact/signals";
-import { Cable, ChevronRight, Play, Plus, RotateCw, Trash2 } from "lucide";
+import { Cable, Play, Plus, RotateCw, Trash2 } from "lucide";
+import { Page } from "../app/Page";
 import { Link } from "../app/router";
-import { Toolbar } from "../app/Toolbar";
-import { Placeholder } from "../board/Placeholder";
 import { Log } from "../plugins/PluginLog";
 import { Button, IconButton } from "../ui/Button";
-import { ask } from "../ui/Dialog";
+import { ask, askToRemove } from "../ui/Dialog";
+import { ExpandableRow } from "../ui/ExpandableRow";
 import { Field } from "../ui/Form";
-import { Icon, type Tone } from "../ui/Icon";
-import { Problem } from "../ui/Problem";
+import type { Tone } from "../ui/Icon";
+import { Pending } from "../ui/Pending";
+import { EmptyList } from "../ui/Placeholder";
 import { Section } from "../ui/Section";
 import { attempt } from "../ui/toast";
 import { call, on } from "../wire/connection";
@@ -55,99 +55,87 @@ export function ServersPage() {
   );
   const { servers, inUse = false } = list.data.value ?? {};
   return (
-    <div>
-      <Toolbar title="MCP servers">
-        <span class="grow" />
+    <Page
+      title="MCP servers"
+      actions={
         <Button class="primary" icon={Plus} onClick={showAddDialog}>
           Add servers
         </Button>
-      </Toolbar>
-      <div class="page-scroll">
-        <div class="page-column">
-          <Section title="Servers" about="Agents get their tools, and their apps show in the chat and on dashboards.">
-            <Problem message={list.error.value} />
-            {servers && !inUse && (
-              <p class="problem" data-tone="warn" role="status">
-                No enabled plugin uses MCP servers, so none of them runs. <Link href="/plugins">Open Plugins</Link>
-              </p>
-            )}
-            {servers?.length === 0 && (
-              <div class="panel page-empty">
-                <Placeholder
-                  icon={Cable}
-                  tone="accent"
-                  title="No MCP servers yet"
-                  text="Add one by pasting the mcpServers JSON from its README, or from another client."
-                />
-              </div>
-            )}
-            {servers && servers.length > 0 && (
-              <ul class="panel panel-rows">
-                {servers.map((server) => (
-                  <Row key={server.name} server={server} canRun={inUse} />
-                ))}
-              </ul>
-            )}
-          </Section>
-        </div>
-      </div>
-    </div>
+      }
+    >
+      <Section title="Servers" about="Agents get their tools, and their apps show in the chat and on dashboards.">
+        <Pending of={list} />
+        {servers && !inUse && (
+          <p class="problem" data-tone="warn" role="status">
+            No enabled plugin uses MCP servers, so none of them runs. <Link href="/plugins">Open Plugins</Link>
+          </p>
+        )}
+        {servers?.length === 0 && (
+          <EmptyList
+            icon={Cable}
+            title="No MCP servers yet"
+            text="Add one by pasting the mcpServers JSON from its README, or from another client."
+          />
+        )}
+        {servers && servers.length > 0 && (
+          <ul class="panel panel-rows">
+            {servers.map((server) => (
+              <Row key={server.name} server={server} canRun={inUse} />
+            ))}
+          </ul>
+        )}
+      </Section>
+    </Page>
   );
 }
 
 function Row({ server, canRun }: { server: McpServer; canRun: boolean }) {
   const { name, state, restarts, problem, secrets } = server;
   const [label, tone] = STATES[state];
-  const isOpen = useSignal(false);
   const remove = () =>
-    ask(`Remove “${name}”?`, {
-      submit: "Remove",
-      danger: true,
-      onSubmit: () => call("mcp.servers.remove", { name }),
-      children: (
-        <p class="muted">
-          Agents lose its tools, and its secrets are forgotten. Its pinned apps stay, without a server.
-        </p>
-      ),
-    });
+    askToRemove(
+      "Remove",
+      name,
+      "Agents lose its tools, and its secrets are forgotten. Its pinned apps stay, without a server.",
+      () => call("mcp.servers.remove", { name }),
+    );
+  const badges = (
+    <>
+      <span class="badge" data-tone={tone}>
+        {label}
+      </span>
+      {server.inConfig && <span class="badge">config.toml</span>}
+    </>
+  );
+  const facts = (
+    <>
+      <code class="muted">{server.target}</code>
+      {secrets.length > 0 && (
+        <small class="muted">
+          {server.isRemote ? "Headers" : "Variables"}: {secrets.join(", ")}
+        </small>
+      )}
+      {problem && (
+        <small class="server-problem" data-state={state}>
+          {problem} {state === "ready" && `It has been replaced${restarts > 1 ? ` ${restarts} times` : ""}.`}
+        </small>
+      )}
+    </>
+  );
+  const controls = (
+    <>
+      <IconButton
+        icon={state === "idle" ? Play : RotateCw}
+        label={`${state === "idle" ? "Start" : "Restart"} ${name}`}
+        disabled={!canRun}
+        onClick={() => attempt(call("mcp.servers.restart", { name }))}
+      />
+      {!server.inConfig && <IconButton icon={Trash2} label={`Remove ${name}`} onClick={remove} />}
+    </>
+  );
   return (
-    <li class="server" aria-label={name}>
-      <div class="row">
-        <button
-          type="button"
-          class="grow server-head"
-          aria-expanded={isOpen.value}
-          onClick={() => (isOpen.value = !isOpen.value)}
-        >
-          <Icon of={ChevronRight} />
-          <span class="row wrap">
-            <strong>{name}</strong>
-            <span class="badge" data-tone={tone}>
-              {label}
-            </span>
-            {server.inConfig && <span class="badge">config.toml</span>}
-          </span>
-          <code class="muted">{server.target}</code>
-          {secrets.length > 0 && (
-            <small class="muted">
-              {server.isRemote ? "Headers" : "Variables"}: {secrets.join(", ")}
-            </small>
-          )}
-          {problem && (
-            <small class="server-problem" data-state={state}>
-              {problem} {state === "ready" && `It has been replaced${restarts > 1 ? ` ${restarts} times` : ""}.`}
-            </small>
-          )}
-        </button>
-        <IconButton
-          icon={state === "idle" ? Play : RotateCw}
-          label={`${state === "idle" ? "Start" : "Restart"} ${name}`}
-          disabled={!canRun}
-          onClick={() => attempt(call("mcp.servers.restart", { name }))}
-        />
-        {!server.inConfig && <IconButton icon={Trash2} label={`Remove ${name}`} onClick={remove} />}
-      </div>
-      {isOpen.value && <Log read={async () => (await call("mcp.servers.logs", { name })).lines} />}
-    </li>
+    <ExpandableRow name={name} badges={badges} facts={facts} controls={controls}>
+      <Log read={async () => (await call("mcp.servers.logs", { name })).lines} />
+    </ExpandableRow>
   );
 }

@@ -5,6 +5,7 @@ import { isShowing, Link, sessionPath } from "../app/router";
 import { Button, IconButton } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { Problem } from "../ui/Problem";
+import { SearchField } from "../ui/SearchField";
 import { mayEdit } from "../wire/rights";
 import type { Session } from "../wire/types";
 import { nameOf } from "./actions";
@@ -20,17 +21,13 @@ export function SessionList() {
   const heading = archived ? "Archived" : "Sessions";
   return (
     <>
-      <label class="session-search row">
-        <Icon of={ListFilter} />
-        <input
-          type="search"
-          class="grow"
-          placeholder="Filter sessions"
-          aria-label="Search sessions"
-          value={search}
-          onInput={(event) => directory.narrow({ search: event.currentTarget.value })}
-        />
-      </label>
+      <SearchField
+        label="Search sessions"
+        placeholder="Filter sessions"
+        icon={ListFilter}
+        value={search}
+        onInput={(search) => directory.narrow({ search })}
+      />
       <div class="session-heading row">
         <span class="grow">{heading}</span>
         <IconButton
@@ -54,7 +51,7 @@ export function SessionList() {
           ))}
         </ul>
         {listing?.sessions.length === 0 && (
-          <p class="muted">{search ? "No session matches." : "Nothing is archived."}</p>
+          <p class="muted">{search ? "No session matches." : archived ? "Nothing is archived." : "No sessions yet."}</p>
         )}
         {listing?.hasMore && (
           <Button class="quiet" onClick={() => directory.showMore()}>
@@ -78,7 +75,9 @@ function Row({ session }: { session: Session }) {
     <li>
       <Link href={sessionPath(session.key)} class="nav-link" current={isShowing(session.key)}>
         <Icon of={iconOf(session)} />
-        <span class="truncate">{name}</span>
+        <span class="truncate" title={name}>
+          {name}
+        </span>
         {session.source && <span class="badge source-mark">{session.source}</span>}
         <RunDot session={session} />
       </Link>

@@ -27,6 +27,11 @@ export function TaskToolbar({ task, layout, session, shown, isNarrow }: Props) {
   return (
     <Toolbar title={nameOf(session ?? { key: task.sessionKey })} shown={shown}>
       {session?.source && <span class="badge roomy-only">{session.source}</span>}
+      {session === null && (
+        <span class="badge" title="No session has this address. Its first message or widget creates it.">
+          Not created yet
+        </span>
+      )}
       {session?.archived && <span class="badge">Archived</span>}
       {session && (
         <SessionMenu session={session} label="Task options" first={<Slot name="widget" />}>

@@ -1,5 +1,6 @@
+import { signal } from "@preact/signals";
 import { navigate, sessionPath } from "../app/router";
-import { ask, askName } from "../ui/Dialog";
+import { ask, askName, askToRemove } from "../ui/Dialog";
 import { attempt, toast } from "../ui/toast";
 import { call } from "../wire/connection";
 import type { PatchSession, Session } from "../wire/types";
@@ -15,10 +16,14 @@ export function patchSession({ key, sessionId }: Session, change: Omit<PatchSess
   return attempt(call("sessions.patch", { key, expectedSessionId: sessionId, ...change }));
 }
 
-export function createSession() {
+/** The session that this person has just made, until its composer has taken the focus. */
+export const justCreated = signal<string>();
+
+export function createSession(pathOf: (key: string) => string = sessionPath) {
   askName("New session", "Create", "", async (label) => {
     const { key } = await call("sessions.create", { label });
-    navigate(sessionPath(key));
+    justCreated.value = key;
+    navigate(pathOf(key));
   });
 }
 
@@ -35,15 +40,15 @@ export function resetSession(session: Session) {
 }
 
 export function deleteSession(session: Session) {
-  ask(`Delete “${nameOf(session)}”?`, {
-    submit: "Delete",
-    danger: true,
-    onSubmit: () =>
+  askToRemove(
+    "Delete",
+    nameOf(session),
+    "Its board and every widget on it are deleted too. This cannot be undone.",
+    () =>
       call("sessions.delete", {
         key: session.key,
         expectedSessionId: session.sessionId,
         archivedOnly: session.archived,
       }),
-    children: <p class="muted">Its board and every widget on it are deleted too. This cannot be undone.</p>,
-  });
+  );
 }

@@ -1,5 +1,5 @@
 import { LogOut } from "lucide";
-import { Toolbar } from "../app/Toolbar";
+import { Page } from "../app/Page";
 import { signOut } from "../auth/credential";
 import { accessInWords } from "../people/access";
 import { SourceSettings } from "../sources/SourceSettings";
@@ -14,33 +14,28 @@ const AgentSettings = lazy(async () => (await import("../setup/AgentSettings")).
 
 export function SettingsPage() {
   return (
-    <div>
-      <Toolbar title="Settings" />
-      <div class="page-scroll">
-        <div class="page-column">
-          {isAdmin.value && <AgentSettings />}
-          {isAdmin.value && <SourceSettings />}
-          <Section title="This browser">
-            <div class="panel panel-rows">
-              <div class="row">
-                <div class="grow">
-                  <p>
-                    Signed in to <strong>{location.host}</strong>
-                  </p>
-                  {hello.value && (
-                    <p class="muted">
-                      {accessInWords(hello.value.auth.scopes)} · Pegboard {hello.value.server.version}
-                    </p>
-                  )}
-                </div>
-                <Button icon={LogOut} disabled={status.value !== "online"} onClick={() => attempt(signOut())}>
-                  Sign out
-                </Button>
-              </div>
+    <Page title="Settings">
+      {isAdmin.value && <AgentSettings />}
+      {isAdmin.value && <SourceSettings />}
+      <Section title="This browser">
+        <div class="panel panel-rows">
+          <div class="row">
+            <div class="grow">
+              <p>
+                Signed in to <strong>{location.host}</strong>
+              </p>
+              {hello.value && (
+                <p class="muted">
+                  {accessInWords(hello.value.auth.scopes)} · Pegboard {hello.value.server.version}
+                </p>
+              )}
             </div>
-          </Section>
+            <Button icon={LogOut} disabled={status.value !== "online"} onClick={() => attempt(signOut())}>
+              Sign out
+            </Button>
+          </div>
         </div>
-      </div>
-    </div>
+      </Section>
+    </Page>
   );
 }

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { Button } from "../ui/Button";
-import { Problem } from "../ui/Problem";
+import { Pending } from "../ui/Pending";
 import { call } from "../wire/connection";
 import { useLive } from "../wire/live";
 import type { ModelForm } from "../wire/types";
@@ -19,7 +19,7 @@ export function AgentChoices({ onDone }: { onDone?(): void }) {
   const found = useLive(discover);
   const form = useSignal<{ initial?: ModelForm }>();
   const offers = found.data.value;
-  if (!offers) return <Problem message={found.error.value} />;
+  if (!offers) return <Pending of={found} />;
   if (form.value || !offers.length) {
     const back = form.value ? () => (form.value = undefined) : onDone;
     return <AgentForm asAgent {...form.value} onDone={onDone} onCancel={back} />;

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { showDialog } from "../ui/Dialog";
+import { Disclosure } from "../ui/Disclosure";
 import { Field, Form } from "../ui/Form";
 import { call } from "../wire/connection";
 import type { ModelApi, ModelForm, SetupChange } from "../wire/types";
@@ -33,9 +34,10 @@ function readModel(api: ModelApi, text: (name: string) => string): ModelForm {
   const [input, output, cache_read, cache_write] = Object.keys(PRICES).map(number);
   const isPriced = input !== undefined && output !== undefined;
   if (!isPriced && Object.keys(PRICES).some(text)) throw new Error("Give both the input and the output price.");
+  if (!text("model") && text("baseUrl")) throw new Error("Give the name of the model that this address serves.");
   return {
     api,
-    model: text("model"),
+    model: text("model") || APIS[api].example,
     baseUrl: text("baseUrl"),
     apiKey: text("apiKey"),
     contextWindow: number("contextWindow"),
@@ -87,7 +89,7 @@ function ModelFields({ api, initial }: { api: ModelApi; initial?: ModelForm }) {
   return (
     <>
       <Field label="Model">
-        <input name="model" defaultValue={initial?.model} placeholder={example} spellcheck={false} required />
+        <input name="model" defaultValue={initial?.model} placeholder={example} spellcheck={false} />
       </Field>
       <Field label="API key" hint={keyHint}>
         <input name="apiKey" type="password" autocomplete="off" />
@@ -95,8 +97,7 @@ function ModelFields({ api, initial }: { api: ModelApi; initial?: ModelForm }) {
       <Field label="Address">
         <input name="baseUrl" type="url" defaultValue={initial?.baseUrl} placeholder={address} />
       </Field>
-      <details class="setup-more">
-        <summary>Price and context window</summary>
+      <Disclosure label="Price and context window" keepsChildren>
         <div class="stack">
           <p class="muted">In US dollars for a million tokens. Without a price, costs show as unknown.</p>
           <div class="setup-prices">
@@ -116,7 +117,7 @@ function ModelFields({ api, initial }: { api: ModelApi; initial?: ModelForm }) {
             <input name="contextWindow" type="number" min={1024} defaultValue={initial?.contextWindow} />
           </Field>
         </div>
-      </details>
+      </Disclosure>
     </>
   );
 }

@@ -1,8 +1,8 @@
 import { Plus } from "lucide";
 import { Button } from "../ui/Button";
-import { ask, showDialog } from "../ui/Dialog";
+import { askToRemove, showDialog } from "../ui/Dialog";
 import { Field } from "../ui/Form";
-import { Problem } from "../ui/Problem";
+import { Pending } from "../ui/Pending";
 import { Section } from "../ui/Section";
 import { attempt } from "../ui/toast";
 import { call, on } from "../wire/connection";
@@ -28,7 +28,7 @@ export function AgentSettings() {
       title="Agent and models"
       about="Who answers in the chat. Keys stay on the gateway and cannot be read back."
     >
-      <Problem message={live.error.value} />
+      <Pending of={live} />
       {setup && (
         <>
           <div class="panel panel-rows">
@@ -87,12 +87,9 @@ function Model({ model }: { model: ModelRow }) {
   const savedKey = hasKey ? "key saved" : "no key";
   const key = apiKeyEnv ? `${apiKeyEnv}${hasKey ? "" : " is not set"}` : savedKey;
   const remove = () =>
-    ask(`Remove “${name}”?`, {
-      submit: "Remove",
-      danger: true,
-      onSubmit: () => change({ action: "removeModel", name }),
-      children: <p class="muted">Its saved key is deleted, and whatever runs on it needs another model.</p>,
-    });
+    askToRemove("Remove", name, "Its saved key is deleted, and whatever runs on it needs another model.", () =>
+      change({ action: "removeModel", name }),
+    );
   return (
     <li class="row wrap">
       <div class="grow">

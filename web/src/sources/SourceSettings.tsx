@@ -1,7 +1,7 @@
 import "./sources.css";
 import { FolderInput, RadioTower } from "lucide";
 import { Button } from "../ui/Button";
-import { ask } from "../ui/Dialog";
+import { askToRemove } from "../ui/Dialog";
 import { Emblem } from "../ui/Icon";
 import { Problem } from "../ui/Problem";
 import { Section } from "../ui/Section";
@@ -11,12 +11,9 @@ import type { Source } from "../wire/types";
 import { STATES, useSources } from "./sources";
 
 function detach({ name }: Source) {
-  ask(`Detach “${name}”?`, {
-    submit: "Detach",
-    danger: true,
-    onSubmit: () => call("sources.detach", { name }),
-    children: <p class="muted">Its credentials are forgotten. Its sessions stay here, and are no longer updated.</p>,
-  });
+  askToRemove("Detach", name, "Its credentials are forgotten. Its sessions stay here, and are no longer updated.", () =>
+    call("sources.detach", { name }),
+  );
 }
 
 function SourceRow({ source }: { source: Source }) {

@@ -1,9 +1,9 @@
 import "./stream.css";
 import { CirclePause, Globe, TriangleAlert } from "lucide";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { Placeholder } from "../board/Placeholder";
 import { Button } from "../ui/Button";
 import { useExtent } from "../ui/hooks";
+import { Placeholder } from "../ui/Placeholder";
 import { status } from "../wire/connection";
 import type { OpenStream, StreamPage, StreamState } from "../wire/types";
 import { Banner, Blocked, Failure, Question } from "./Covers";

@@ -1,12 +1,11 @@
-import "../board/board.css";
 import "./terminal.css";
 import { Power, SquareTerminal } from "lucide";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { Placeholder } from "../board/Placeholder";
 import type { ViewProps } from "../layout/views";
 import { Button, IconButton } from "../ui/Button";
 import { ask } from "../ui/Dialog";
-import { Problem } from "../ui/Problem";
+import { Pending } from "../ui/Pending";
+import { Placeholder } from "../ui/Placeholder";
 import { call } from "../wire/connection";
 import { useLive } from "../wire/live";
 import { Shell, shells } from "./shell";
@@ -14,7 +13,7 @@ import { Shell, shells } from "./shell";
 export function TerminalView({ sessionKey }: ViewProps) {
   const live = useLive(() => call("terminals.status", {}));
   const state = live.data.value;
-  if (!state) return <Problem message={live.error.value} />;
+  if (!state) return <Pending of={live} />;
 
   const confirm = (enabled: boolean, consequence: string) =>
     ask(`Switch terminals ${enabled ? "on" : "off"}?`, {

@@ -2,7 +2,7 @@ import type { IconNode } from "lucide";
 import type { ButtonHTMLAttributes } from "preact";
 import { Icon } from "./Icon";
 
-export type ButtonProps = Omit<ButtonHTMLAttributes<HTMLButtonElement>, "class" | "icon"> & {
+type ButtonProps = Omit<ButtonHTMLAttributes<HTMLButtonElement>, "class" | "icon"> & {
   /** `primary`, `danger` or `quiet`, and any class of the caller's. */
   class?: string;
   icon?: IconNode;

@@ -34,6 +34,12 @@ export function ask(title: string, { onSubmit, ...form }: FormProps) {
   ));
 }
 
+/** Asks before something that cannot be taken back. The title is the verb and the name. */
+export function askToRemove(verb: string, name: string, consequence: string, remove: () => unknown) {
+  const children = <p class="muted">{consequence}</p>;
+  return ask(`${verb} “${name}”?`, { submit: verb, danger: true, onSubmit: remove, children });
+}
+
 export function askName(title: string, submit: string, current: string, save: (name: string) => unknown) {
   return ask(title, {
     submit,

@@ -1,8 +1,10 @@
+import { withCode } from "./withCode";
+
 export function Problem({ message }: { message: string | undefined }) {
   if (!message) return null;
   return (
     <p class="problem" data-tone="danger" role="alert">
-      {message}
+      {withCode(message)}
     </p>
   );
 }

@@ -1,5 +1,6 @@
 import { KeyRound } from "lucide";
 import { Icon } from "./Icon";
+import { withCode } from "./withCode";
 
 /** What a widget or a plugin may do, a sentence each. */
 export function Rights({ of, added }: { of: string[]; added?: string[] }) {
@@ -8,7 +9,7 @@ export function Rights({ of, added }: { of: string[]; added?: string[] }) {
       {of.map((right) => (
         <li key={right}>
           <Icon of={KeyRound} />
-          <p>{right.split("`").map((part, index) => (index % 2 ? <code>{part}</code> : part))}</p>
+          <p>{withCode(right)}</p>
           {added?.includes(right) && (
             <strong class="badge" data-tone="warn">
               New

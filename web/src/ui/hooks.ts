@@ -2,13 +2,20 @@ import { useSignal } from "@preact/signals";
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** An element's width or height as it changes. It is 0 only until the first layout. */
-export function useExtent(element: RefObject<HTMLElement | null>, extent: "offsetWidth" | "offsetHeight") {
+/**
+ * An element's width or height as it changes. It is 0 only until the first layout. For what is costly to draw again,
+ * `lags` tells of a change in a task of its own, after the frame that made it.
+ */
+export function useExtent(
+  element: RefObject<HTMLElement | null>,
+  extent: "offsetWidth" | "offsetHeight",
+  lags = false,
+) {
   const pixels = useSignal(0);
   useLayoutEffect(() => {
     const target = element.current as HTMLElement;
     const measure = () => (pixels.value = target[extent]);
-    const observer = new ResizeObserver(measure);
+    const observer = new ResizeObserver(lags ? () => setTimeout(() => target.isConnected && measure()) : measure);
     observer.observe(target);
     measure();
     return () => observer.disconnect();

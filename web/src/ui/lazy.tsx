@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import type { FunctionComponent } from "preact";
 import { on, status } from "../wire/connection";
+import { AWAY } from "./Pending";
 
 /** A component whose code is fetched when it is first shown. */
 export function lazy<Props extends object>(load: () => Promise<FunctionComponent<Props>>) {
@@ -26,10 +27,8 @@ export function lazy<Props extends object>(load: () => Promise<FunctionComponent
     if (Component) return <Component {...props} />;
     if (!hasFailed.value) return null;
     return (
-      <p class="unloaded-part muted" role="alert">
-        {status.value === "online"
-          ? "This part of the page did not load. Reload the page to try again."
-          : "This will load once the gateway is back."}
+      <p class="pending muted" role="alert">
+        {status.value === "online" ? "This part of the page did not load. Reload the page to try again." : AWAY}
       </p>
     );
   };

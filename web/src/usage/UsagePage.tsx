@@ -1,13 +1,14 @@
 import "./usage.css";
 import { useSignal } from "@preact/signals";
 import { ChartColumn } from "lucide";
+import { Page } from "../app/Page";
 import { Link, MAIN_SESSION, sessionPath } from "../app/router";
-import { Toolbar } from "../app/Toolbar";
-import { Placeholder } from "../board/Placeholder";
 import { Chart } from "../report/Chart";
 import { nameOf } from "../sessions/actions";
 import { Segmented } from "../ui/Button";
-import { Problem } from "../ui/Problem";
+import { Disclosure } from "../ui/Disclosure";
+import { Pending } from "../ui/Pending";
+import { EmptyList } from "../ui/Placeholder";
 import { Stats } from "../ui/Stats";
 import { counted } from "../ui/words";
 import { call, on } from "../wire/connection";
@@ -43,19 +44,15 @@ export function UsagePage() {
   };
   const [report, status, sessions] = usage.data.value ?? [];
   return (
-    <div>
-      <Toolbar title="Usage">
-        <span class="grow" />
-        <Segmented options={RANGES} value={range.value} onChange={choose} />
-      </Toolbar>
-      <div class="page-scroll">
-        <div class="page-column usage">
-          <Problem message={usage.error.value} />
-          {report && status && sessions && <Spending report={report} status={status} sessions={sessions} />}
-          {status && report?.totals.calls === 0 && <Caps status={status} />}
-        </div>
-      </div>
-    </div>
+    <Page
+      title="Usage"
+      class="page-column usage"
+      actions={<Segmented options={RANGES} value={range.value} onChange={choose} />}
+    >
+      <Pending of={usage} />
+      {report && status && sessions && <Spending report={report} status={status} sessions={sessions} />}
+      {status && report?.totals.calls === 0 && <Caps status={status} />}
+    </Page>
   );
 }
 
@@ -65,14 +62,11 @@ function Spending({ report, status, sessions }: { report: CostReport; status: Us
   const measure = chosen.value ?? (totals.totalCostNanos > 0 ? "Cost" : "Tokens");
   if (totals.calls === 0) {
     return (
-      <div class="panel page-empty">
-        <Placeholder
-          icon={ChartColumn}
-          tone="accent"
-          title={`No model calls in the last ${report.days} days`}
-          text="Tokens and costs appear here as your agents work."
-        />
-      </div>
+      <EmptyList
+        icon={ChartColumn}
+        title={`No model calls in the last ${report.days} days`}
+        text="Tokens and costs appear here as your agents work."
+      />
     );
   }
   const points = daily.map((day) => ({
@@ -97,10 +91,9 @@ function Spending({ report, status, sessions }: { report: CostReport; status: Us
       <Breakdown by="Model" rows={models} measure={measure} />
       <Breakdown by="Agent" rows={agents} measure={measure} />
       <Breakdown by="Session" rows={sessionRows(sessions)} measure={measure} />
-      <details>
-        <summary>Each day's figures</summary>
+      <Disclosure label="Each day's figures">
         <Breakdown by="Day" rows={days.reverse()} measure={measure} />
-      </details>
+      </Disclosure>
     </>
   );
 }

@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { on, status } from "./connection";
+import type { Events } from "./methods";
 
 export class Live<T> {
   /** The latest answer. It stays while a later read fails. */
@@ -30,11 +31,9 @@ export class Live<T> {
 
   /** Reads now and after each reconnection. Returns a function that ends this and the other `subscriptions`. */
   follow(...subscriptions: (() => void)[]) {
-    const stops = [on("resync", this.refresh), ...subscriptions];
+    const stop = together(on("resync", this.refresh), ...subscriptions);
     this.refresh();
-    return () => {
-      for (const stop of stops) stop();
-    };
+    return stop;
   }
 
   async #catchUp() {
@@ -65,4 +64,23 @@ export function useLive<T>(read: () => Promise<T>, triggers?: (refresh: () => vo
 export function every(ms: number, action: () => void) {
   const timer = setInterval(() => document.hidden || action(), ms);
   return () => clearInterval(timer);
+}
+
+/** A trigger for what changes many times a second: it acts `ms` after the first of a run of these events. */
+export function calmly(ms: number, action: () => void, ...names: (keyof Events)[]) {
+  let timer: number | undefined;
+  const soon = () => {
+    timer ??= setTimeout(() => {
+      timer = undefined;
+      action();
+    }, ms);
+  };
+  return together(...names.map((name) => on(name, soon)), () => clearTimeout(timer));
+}
+
+/** One function that ends all of these subscriptions. */
+export function together(...stops: (() => void)[]) {
+  return () => {
+    for (const stop of stops) stop();
+  };
 }

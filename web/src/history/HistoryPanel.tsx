@@ -40,5 +40,5 @@ export function HistoryPanel({ sessionKey }: ViewProps) {
       </li>
     );
   });
-  return <Entries title="Board history" empty={EMPTY} error={history.error.value} entries={entries} />;
+  return <Entries title="Board history" empty={EMPTY} of={history} entries={entries} />;
 }

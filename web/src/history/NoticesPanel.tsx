@@ -1,9 +1,12 @@
 import { MessageSquareText, MousePointerClick } from "lucide";
+import { parsed } from "../chat/messages";
 import type { ViewProps } from "../layout/views";
+import { describeFault } from "../sandbox/faults";
 import { Icon } from "../ui/Icon";
 import { Time } from "../ui/Time";
 import { call, on } from "../wire/connection";
 import { useLive } from "../wire/live";
+import type { Fault } from "../wire/types";
 import { Entries } from "./Entries";
 
 export function NoticesPanel({ sessionKey }: ViewProps) {
@@ -18,7 +21,7 @@ export function NoticesPanel({ sessionKey }: ViewProps) {
     <li key={id} class="entry-line">
       <Icon of={kind === "prompt" ? MessageSquareText : MousePointerClick} />
       <div class="grow">
-        {kind === "prompt" ? <p>{text}</p> : <code>{text}</code>}
+        {kind === "prompt" ? <p>{text}</p> : <Event text={text} />}
         <small>
           {widget} · <Time at={at} />
         </small>
@@ -30,5 +33,10 @@ export function NoticesPanel({ sessionKey }: ViewProps) {
   ));
   const text = "Clicks, prompts and errors from widgets appear here. The agent hears them with its next tool result.";
   const empty = { icon: MousePointerClick, title: "No notices yet", text };
-  return <Entries title="Notices for the agent" empty={empty} error={list.error.value} entries={entries} />;
+  return <Entries title="Notices for the agent" empty={empty} of={list} entries={entries} />;
+}
+
+function Event({ text }: { text: string }) {
+  const fault = parsed(text)?.fault as Fault | undefined;
+  return typeof fault?.message === "string" ? <p>{describeFault(fault)}</p> : <code>{text}</code>;
 }

@@ -1,7 +1,7 @@
-// The names of the sessions that events come from. Each is asked for once, and then follows the session's changes.
+// Sessions' names, by key. Each is asked for once, and then follows the session's changes.
 import { type Signal, signal } from "@preact/signals";
-import { nameOf } from "../sessions/actions";
 import { call, on } from "../wire/connection";
+import { nameOf } from "./actions";
 
 const MOST_KEPT = 2000;
 const names = new Map<string, Signal<string>>();

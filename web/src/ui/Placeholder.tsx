@@ -1,7 +1,7 @@
 import type { IconNode } from "lucide";
 import type { ComponentChildren } from "preact";
-import { Emblem, type Tone } from "../ui/Icon";
-import { Rights } from "../ui/Rights";
+import { Emblem, type Tone } from "./Icon";
+import { Rights } from "./Rights";
 
 interface Props {
   icon: IconNode;
@@ -13,7 +13,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-/** What stands where a widget, or a whole board, has nothing to show. */
+/** What stands where a widget, a board or a view has nothing to show. */
 export function Placeholder({ icon, tone, title, text, rights, children }: Props) {
   return (
     <div class="placeholder">
@@ -24,6 +24,15 @@ export function Placeholder({ icon, tone, title, text, rights, children }: Props
       </div>
       {rights && <Rights of={rights} />}
       {children && <div class="row wrap">{children}</div>}
+    </div>
+  );
+}
+
+/** What stands where a page's list would be. */
+export function EmptyList(props: Props) {
+  return (
+    <div class="panel empty-list">
+      <Placeholder tone="accent" {...props} />
     </div>
   );
 }
