@@ -3,14 +3,15 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { after, beforeEach, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { Gateway } from "../support/gateway.mjs";
 
 const TOKEN = "ghp_onlyTheGatewayKnowsThis";
 let requests, answer;
-const server = createServer((request, response) => {
+const server = createServer(async (request, response) => {
   const url = new URL(request.url, `http://${request.headers.host}`);
   requests.push({ method: request.method, url, headers: request.headers });
-  const { status = 200, headers, body } = answer(url, request);
+  const { status = 200, headers, body } = await answer(url, request);
   response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 });
 await once(server.listen(0, "127.0.0.1"), "listening");
@@ -59,6 +60,7 @@ test("runs are asked for as GitHub documents, with the token, and come back trim
   assert.deepEqual([url.searchParams.get("branch"), url.searchParams.get("per_page")], ["fix&x=1", "5"]);
   assert.equal(headers.authorization, `Bearer ${TOKEN}`);
   assert.equal(headers.accept, "application/vnd.github+json");
+  assert.equal(headers["x-github-api-version"], "2022-11-28");
   assert.match(headers["user-agent"], /pegboard/);
 });
 
@@ -79,11 +81,25 @@ test("pages are followed by their Link, without pull requests or repeats, and on
   assert.deepEqual([issues.map(({ number }) => number), more, requests.length], [[9, 7, 6], true, 3]);
 });
 
-test("a renamed repository is followed", async () => {
-  answer = (url) =>
-    url.pathname.includes("/repos/")
-      ? { status: 301, headers: { location: `${api}/repositories/1/pulls` } }
-      : { body: [thread(4, { draft: true, head: { ref: "topic" } })] };
+test("the newest issue is found behind many pull requests", async () => {
+  const all = [...Array.from({ length: 40 }, (_, n) => thread(50 - n, { pull_request: {} })), thread(1)];
+  answer = ({ searchParams }) => {
+    const [size, page] = [Number(searchParams.get("per_page")), Number(searchParams.get("page") ?? 1)];
+    const link = `<${api}/repositories/1/issues?per_page=${size}&page=${page + 1}>; rel="next"`;
+    return { body: all.slice((page - 1) * size, page * size), headers: page * size < all.length ? { link } : {} };
+  };
+  const { issues, more } = await read("issues", { limit: 1 });
+  assert.deepEqual([issues.map(({ number }) => number), more, requests.length], [[1], false, 1]);
+});
+
+test("a renamed repository is followed, by a re-run too", async () => {
+  answer = ({ pathname }, { method }) => {
+    const location = pathname.replace("repos/acme/rocket", "repositories/1");
+    if (location !== pathname) return { status: method === "GET" ? 301 : 307, headers: { location } };
+    return method === "GET" ? { body: [thread(4, { draft: true, head: { ref: "topic" } })] } : { status: 201 };
+  };
+  await rerun({ runId: 7 });
+  assert.deepEqual([requests[1].method, requests[1].headers.authorization], ["POST", `Bearer ${TOKEN}`]);
   const { pulls } = await read("pulls", { state: "all" });
   assert.deepEqual([pulls[0].draft, pulls[0].head], [true, { ref: "topic" }]);
 });
@@ -122,6 +138,12 @@ for (const [limit, reply, message] of [
     { status: 403, body: { message: "You have exceeded a secondary rate limit." } },
     /secondary/,
   ],
+  [
+    "a limit that has ended by our clock but not by GitHub's",
+    { status: 403, headers: { "x-ratelimit-remaining": 0, "x-ratelimit-reset": inAnHour - 7200 } },
+    /in \d\d s/,
+  ],
+  ["a refused token", { status: 401, body: { message: "Bad credentials" } }, /Bad credentials.*valid token/],
 ]) {
   test(`after ${limit}, nothing more is sent`, async () => {
     answer = () => reply;
@@ -131,6 +153,12 @@ for (const [limit, reply, message] of [
     assert.equal(requests.length, 1);
   });
 }
+
+test("requests go one at a time, so those that wait behind a limit are never sent", async () => {
+  answer = () => setTimeout(200, { status: 429 });
+  await Promise.all(["pulls", "issues", "actions.runs"].map((feed) => assert.rejects(read(feed), /rate limit/)));
+  assert.equal(requests.length, 1);
+});
 
 test("a new token lifts a rate limit", async () => {
   answer = () => ({ status: 429 });
@@ -142,7 +170,6 @@ test("a new token lifts a rate limit", async () => {
 
 test("each of GitHub's refusals names its cause, and none pauses the plugin", async () => {
   for (const [reply, message] of [
-    [{ status: 401, body: { message: "Bad credentials" } }, /Bad credentials.*valid token/],
     [{ status: 403, headers: { "x-accepted-github-permissions": "actions=write" } }, /permissions: actions=write/],
     [{ status: 404, body: { message: "Not Found" } }, /private repository/],
     [{ status: 422, body: { message: "Validation Failed" } }, /Validation Failed/],

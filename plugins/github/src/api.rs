@@ -1,9 +1,11 @@
 //! One request to GitHub, and what its refusals mean.
 
 use pegboard_sdk::http::{self, Request, Response};
-use pegboard_sdk::{Failure, Result, Value, data, settings};
+use pegboard_sdk::{Failure, Result, Value, data, settings, turns};
 
 use crate::rate;
+
+const TURN: &str = "request";
 
 /// As owner/repo.
 #[data]
@@ -46,8 +48,15 @@ pub fn post(url: &str) -> Result<Response> {
     send(http::post(url).header("content-type", "application/json").body("{}"))
 }
 
-/// Succeeds with a 2xx or a 304.
+/// Succeeds with a 2xx or a 304. GitHub asks for one request at a time, and each then heeds the last one's answer.
 pub fn send(request: Request) -> Result<Response> {
+    turns::take(TURN)?;
+    let outcome = exchange(request);
+    turns::give_back(TURN);
+    outcome
+}
+
+fn exchange(request: Request) -> Result<Response> {
     rate::check()?;
     let response = request
         .header("accept", "application/vnd.github+json")
@@ -67,7 +76,6 @@ pub fn send(request: Request) -> Result<Response> {
 fn refusal(response: &Response, said: &str) -> Failure {
     let answer = format!("GitHub answered {} ({said}).", response.status);
     match response.status {
-        401 => Failure::denied(format!("{answer} Put a valid token in the GitHub plugin's settings.")),
         403 => Failure::denied(match response.header("x-accepted-github-permissions") {
             Some(needed) => format!("{answer} The token needs these permissions: {needed}."),
             None => answer,

@@ -30,6 +30,8 @@ impl Default for Limit {
 pub trait Record: Serialize + DeserializeOwned {
     /// The feed's key for the list.
     const LIST: &str;
+    /// Whether `parse` leaves some out, so that a page must be longer than the list that is wanted.
+    const IS_SIFTED: bool = false;
 
     /// The records of one page, and how many there are in all if GitHub says.
     fn parse(response: &Response) -> Result<(Vec<Self>, Option<u64>)> {
@@ -48,7 +50,8 @@ struct Page {
 
 pub fn list<R: Record>(url: &str, filters: &[(&str, Option<String>)], Limit(limit): Limit) -> Result<Value> {
     refresh::note_read()?;
-    let mut first = http::get(url).query("per_page", limit.min(PAGE_SIZE));
+    let mut first =
+        http::get(url).query("per_page", if R::IS_SIFTED { PAGE_SIZE } else { limit.min(PAGE_SIZE) });
     for (name, value) in filters {
         if let Some(value) = value.as_ref().filter(|value| !value.is_empty()) {
             first = first.query(name, value);

@@ -1,4 +1,5 @@
 //! GitHub's rate limits. It may ban a client that goes on asking, so nothing is sent until a limit ends.
+//! A refused token is held back too: repeating it locks its owner out for a while.
 
 use pegboard_sdk::http::Response;
 use pegboard_sdk::{Failure, Result, clock, data, scratch};
@@ -8,13 +9,20 @@ const FIRST_WAIT_SECONDS: u64 = 60;
 const MOST_DOUBLINGS: u32 = 6;
 
 #[data]
-#[derive(Default)]
+enum Cause {
+    Primary,
+    Secondary,
+    /// With what GitHub said.
+    Token(String),
+}
+
+#[data]
 struct Hold {
     /// Seconds since the Unix epoch.
     until: u64,
-    /// Secondary limits hit in a row.
+    /// Refusals in a row.
     strikes: u32,
-    primary: bool,
+    cause: Cause,
 }
 
 fn now() -> u64 {
@@ -32,9 +40,14 @@ fn reset(response: &Response) -> Option<u64> {
 
 impl Hold {
     fn refusal(&self) -> Failure {
-        let (which, advice) = match self.primary {
-            true => ("rate limit", " A token in the GitHub plugin's settings raises the limit."),
-            false => ("secondary rate limit", ""),
+        let (which, advice) = match &self.cause {
+            Cause::Primary => ("rate limit", " A token in the GitHub plugin's settings raises the limit."),
+            Cause::Secondary => ("secondary rate limit", ""),
+            Cause::Token(said) => {
+                return Failure::denied(format!(
+                    "GitHub answered 401 ({said}). Put a valid token in the GitHub plugin's settings."
+                ));
+            }
         };
         let seconds = self.until.saturating_sub(now());
         Failure::limit(format!("GitHub's {which} is reached. Try again in {seconds} s.{advice}"))
@@ -50,24 +63,28 @@ pub fn check() -> Result {
 
 pub fn record_answer(response: &Response) -> Result {
     match reset(response) {
-        Some(until) => scratch::set(KEY, &Hold { until, strikes: 0, primary: true }),
-        // A request that began before another hit a limit must not lift that limit.
-        None if check().is_ok() => scratch::delete(KEY),
-        None => Ok(()),
+        Some(until) => scratch::set(KEY, &Hold { until, strikes: 0, cause: Cause::Primary }),
+        None => scratch::delete(KEY),
     }
 }
 
-/// Fails if the refusal is a rate limit. A 403 may also be a plain lack of permission.
+/// Fails if the refusal calls for a wait. A 403 may also be a plain lack of permission.
 pub fn record_refusal(response: &Response, said: &str) -> Result {
     let (retry_after, reset) = (number(response, "retry-after"), reset(response));
-    let has_sign = retry_after.or(reset).is_some() || said.to_lowercase().contains("rate limit");
-    if response.status != 429 && !(response.status == 403 && has_sign) {
-        return record_answer(response);
-    }
-    let strikes = scratch::get::<Hold>(KEY)?.unwrap_or_default().strikes;
+    let has_sign = retry_after.is_some() || said.to_lowercase().contains("rate limit");
+    let cause = match response.status {
+        401 => Cause::Token(said.into()),
+        403 | 429 if reset.is_some() => Cause::Primary,
+        403 if has_sign => Cause::Secondary,
+        429 => Cause::Secondary,
+        _ => return record_answer(response),
+    };
+    let strikes = scratch::get::<Hold>(KEY)?.map_or(0, |hold| hold.strikes);
+    // A reset that has passed shows only that our clock is ahead of GitHub's.
+    let reset = reset.filter(|&reset| reset > now());
     let asked = retry_after.map(|seconds| clock::now().div_ceil(1000).saturating_add(seconds)).max(reset);
     let until = asked.unwrap_or_else(|| now() + (FIRST_WAIT_SECONDS << strikes.min(MOST_DOUBLINGS)));
-    let hold = Hold { until, strikes: strikes + 1, primary: reset.is_some() };
+    let hold = Hold { until, strikes: strikes + 1, cause };
     scratch::set(KEY, &hold)?;
     Err(hold.refusal())
 }

@@ -129,6 +129,7 @@ pub struct Issue {
 
 impl Record for Issue {
     const LIST: &str = "issues";
+    const IS_SIFTED: bool = true;
 
     /// GitHub lists pull requests among the issues.
     fn parse(response: &Response) -> Result<(Vec<Self>, Option<u64>)> {
