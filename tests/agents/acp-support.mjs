@@ -7,7 +7,7 @@ import { Gateway, ROOT } from "../support/gateway.mjs";
 
 export const PROVIDER_KEY = "sk-only-for-this-test";
 
-const agent = (id, ...flags) =>
+export const agent = (id, ...flags) =>
   `[agents.${id}]\nacp = ${JSON.stringify([process.execPath, join(ROOT, "tests/support/acp-agent.mjs"), ...flags])}\n`;
 
 export function startGateway(more = "") {

@@ -1,6 +1,8 @@
 // A scripted ACP agent. The last text of each prompt is a JSON list of steps, each `[name, ...arguments]`.
 import { spawn } from "node:child_process";
+import { existsSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 
 const flags = new Set(process.argv.slice(2));
 const answers = new Map();
@@ -13,6 +15,12 @@ const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0
 const update = (sessionUpdate, fields) =>
   send({ method: "session/update", params: { sessionId: "only", update: { sessionUpdate, ...fields } } });
 const say = (text) => update("agent_message_chunk", { content: { type: "text", text } });
+
+function request(method, params) {
+  const id = ++lastId;
+  send({ id, method, params: { sessionId: "only", ...params } });
+  return new Promise((resolve) => answers.set(id, resolve));
+}
 
 async function connectMcp() {
   const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
@@ -42,11 +50,18 @@ const STEPS = {
   end: (response) => response,
   async ask(toolCall) {
     const options = ["allow_always", "allow_once", "reject_once"].map((kind) => ({ optionId: kind, name: kind, kind }));
-    const id = ++lastId;
-    send({ id, method: "session/request_permission", params: { sessionId: "only", toolCall, options } });
-    const { outcome } = await new Promise((resolve) => answers.set(id, resolve));
+    const { outcome } = (await request("session/request_permission", { toolCall, options })).result;
     say(outcome.optionId ?? outcome.outcome);
   },
+  /** Asks, and takes the request back once the file exists. */
+  async askUntil(toolCall, file) {
+    const asking = STEPS.ask(toolCall);
+    while (!existsSync(file)) await setTimeout(10);
+    send({ method: "$/cancel_request", params: { requestId: lastId } });
+    await asking;
+  },
+  request: async (method, params) => say(`${(await request(method, params)).error?.code}`),
+  print: (line) => process.stdout.write(`${line}\n`),
   async mcp(name, args) {
     const result = await (await connectMcp()).callTool({ name, arguments: args });
     say(result.isError ? result.content[0].text : "called");
@@ -54,7 +69,6 @@ const STEPS = {
   /** Saves all that it was given where the test can read it, with a process to clean up: on Linux, outside its group. */
   async report(file) {
     const helper = spawn("sleep", ["600"], { stdio: "ignore", detached: process.platform === "linux" }).pid;
-    const { writeFileSync } = await import("node:fs");
     writeFileSync(file, JSON.stringify({ pid: process.pid, helper, env: process.env, session, prompts }));
   },
   untilCancelled: () =>
@@ -68,7 +82,7 @@ const STEPS = {
 
 const METHODS = {
   initialize: () => ({
-    protocolVersion: 1,
+    protocolVersion: flags.has("--newer") ? 2 : 1,
     agentInfo: { name: "scripted", version: "1.0.0" },
     agentCapabilities: {
       mcpCapabilities: { http: !flags.has("--plain") },
@@ -95,8 +109,8 @@ const METHODS = {
 };
 
 createInterface({ input: process.stdin }).on("line", async (line) => {
-  const { id, method, params, result } = JSON.parse(line);
-  if (!method) return answers.get(id)(result);
+  const { id, method, params, ...answer } = JSON.parse(line);
+  if (!method) return answers.get(id)?.(answer);
   if (method === "session/cancel") return cancelled?.();
   if (id === undefined) return;
   try {

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use agent_client_protocol::v1::schema::{
-    ContentBlock, Diff, ToolCall, ToolCallContent, ToolCallStatus, ToolCallUpdate, ToolKind,
+    ContentBlock, Diff, EmbeddedResource, EmbeddedResourceResource, ToolCall, ToolCallContent,
+    ToolCallStatus, ToolCallUpdate, ToolKind,
 };
 use pegboard_core::file_edits::{Before, Change};
 use pegboard_protocol::chat::Block;
@@ -158,6 +159,10 @@ pub fn in_words(content: &ContentBlock) -> String {
     match content {
         ContentBlock::Text(text) => text.text.clone(),
         ContentBlock::ResourceLink(link) => link.uri.clone(),
+        ContentBlock::Resource(EmbeddedResource {
+            resource: EmbeddedResourceResource::TextResourceContents(file),
+            ..
+        }) => file.text.clone(),
         ContentBlock::Image(_) => "[an image]".into(),
         _ => "[an attachment]".into(),
     }

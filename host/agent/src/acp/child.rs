@@ -13,6 +13,7 @@ use agent_client_protocol::v1::schema::{
 };
 use agent_client_protocol::v1::{ConnectionTo, Responder};
 use agent_client_protocol::{self as acp, Agent, ByteStreams, Client, ErrorCode};
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use pegboard_core::session::SessionKey;
 use pegboard_ops::Loan;
@@ -25,6 +26,7 @@ use tokio_util::compat::{TokioAsyncReadCompatExt, TokioAsyncWriteCompatExt};
 use url::Url;
 
 use super::Launch;
+use super::lines::LineLimit;
 use crate::excerpt::Excerpt;
 use crate::secrets::Secrets;
 use pegboard_runtime::process::{Group, drain, ending, with_last_output};
@@ -35,9 +37,11 @@ pub const SERVER: &str = "pegboard";
 const START_SECONDS: u64 = 90;
 const EXIT_GRACE: Duration = Duration::from_secs(1);
 const STDERR_BYTES: usize = 4 * 1024;
-/// Left alone, opencode does all of these without asking.
-const OPENCODE_PERMISSION: (&str, &str) =
-    ("OPENCODE_PERMISSION", r#"{"bash":"ask","edit":"ask","webfetch":"ask","websearch":"ask"}"#);
+/// Left alone, opencode and Codex edit files and run commands without asking.
+const ASK_FIRST: [(&str, &str); 2] = [
+    ("OPENCODE_PERMISSION", r#"{"bash":"ask","edit":"ask","webfetch":"ask","websearch":"ask"}"#),
+    ("INITIAL_AGENT_MODE", "read-only"),
+];
 
 pub enum Event {
     Update(Box<SessionUpdate>),
@@ -94,7 +98,10 @@ impl Child {
         let stderr = Arc::new(Mutex::new(Excerpt::new(STDERR_BYTES)));
         let (opened, connection) = oneshot::channel();
         let mut life = JoinSet::new();
-        life.spawn(live(group, converse(pipes, listener.clone(), opened), stderr.clone(), endowment));
+        let limit = LineLimit::default();
+        let conversation = converse(pipes, limit.clone(), listener.clone(), opened);
+        let living = live(group, conversation, stderr.clone(), endowment);
+        life.spawn(living.map(move |ending| limit.breach().unwrap_or(ending)));
 
         let name = name_of(command);
         let connection = connection.await.map_err(|_| Error::unavailable(format!("{name} did not start")))?;
@@ -124,11 +131,6 @@ impl Child {
         let hello = InitializeRequest::new(ProtocolVersion::V1)
             .client_info(Implementation::new("pegboard", pegboard_ops::VERSION));
         let agent = self.connection.send_request(hello).block_task().await?;
-        if agent.protocol_version != ProtocolVersion::V1 {
-            let message =
-                format!("it speaks version {} of ACP, and Pegboard speaks 1", agent.protocol_version);
-            return Err(acp::Error::new(ErrorCode::INVALID_REQUEST, message));
-        }
         if let Some(info) = agent.agent_info {
             self.name = format!("{:.64}", info.title.unwrap_or(info.name));
         }
@@ -141,8 +143,12 @@ impl Child {
         let request = NewSessionRequest::new(&self.launch.1).mcp_servers(server.into_iter().collect());
         let session = self.connection.send_request(request).block_task().await?;
         self.session = session.session_id;
-        self.model = session.config_options.iter().flatten().find_map(model_of).unwrap_or(self.name.clone());
+        self.note_options(&session.config_options.unwrap_or_default());
         Ok(())
+    }
+
+    pub fn note_options(&mut self, options: &[SessionConfigOption]) {
+        self.model = options.iter().find_map(model_of).unwrap_or(self.name.clone());
     }
 
     pub fn listen(&self) -> mpsc::UnboundedReceiver<Event> {
@@ -190,7 +196,7 @@ fn spawn(words: &[String], folder: &Path) -> Result<Group> {
     let inherited =
         std::env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"PEGBOARD_"));
     let mut command = Command::new(program);
-    command.args(arguments).current_dir(folder).env_clear().envs([OPENCODE_PERMISSION]).envs(inherited);
+    command.args(arguments).current_dir(folder).env_clear().envs(ASK_FIRST).envs(inherited);
     command.env("PWD", folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     Group::spawn(&mut command).map_err(|cause| {
         Error::unavailable(format!(
@@ -228,6 +234,7 @@ fn model_of(option: &SessionConfigOption) -> Option<String> {
 /// Speaks the protocol until the child's output ends.
 async fn converse(
     (input, output): (ChildStdin, ChildStdout),
+    limit: LineLimit,
     listener: Listener,
     opened: oneshot::Sender<ConnectionTo<Agent>>,
 ) {
@@ -248,7 +255,7 @@ async fn converse(
             },
             acp::on_receive_request!(),
         );
-    let transport = ByteStreams::new(input.compat_write(), output.compat());
+    let transport = ByteStreams::new(input.compat_write(), limit.on(output).compat());
     let stay = async |connection: ConnectionTo<Agent>| {
         let _ = opened.send(connection.clone());
         connection.incoming_closed().await;

@@ -7,9 +7,9 @@ use std::time::Duration;
 use agent_client_protocol as acp;
 use agent_client_protocol::v1::Responder;
 use agent_client_protocol::v1::schema::{
-    self, CancelNotification, ContentBlock, PromptRequest, PromptResponse, RequestPermissionOutcome,
-    RequestPermissionRequest, RequestPermissionResponse, SessionUpdate, ToolCall, ToolCallId, ToolCallStatus,
-    ToolCallUpdate,
+    self, CancelNotification, ContentBlock, ContentChunk, MessageId, PromptRequest, PromptResponse,
+    RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse, SessionUpdate, ToolCall,
+    ToolCallId, ToolCallStatus, ToolCallUpdate,
 };
 use futures_util::future::BoxFuture;
 use futures_util::stream::{FuturesUnordered, StreamExt};
@@ -38,6 +38,8 @@ struct Exchange<'a> {
     sieve: &'a Sieve,
     /// Of the assistant message that is being streamed.
     reply_bytes: usize,
+    /// Of the last words in that message.
+    message_id: Option<MessageId>,
     stop: &'a CancellationToken,
     calls: HashMap<ToolCallId, Call>,
     /// Each answers the child once a person has, and then gives the reason for a refusal.
@@ -55,8 +57,9 @@ pub async fn run(
 ) -> (Option<Child>, Result<()>) {
     child.told_up_to = turn.input.last().map(|message| message.meta.seq);
     let dollars_before = child.dollars;
-    let (calls, questions) = Default::default();
-    let mut exchange = Exchange { turn, child, meter, sieve, reply_bytes: 0, stop, calls, questions };
+    let (calls, questions, message_id) = Default::default();
+    let mut exchange =
+        Exchange { turn, child, meter, sieve, reply_bytes: 0, message_id, stop, calls, questions };
     let end = exchange.follow(prompt).await;
     turn.call.withdraw_lent_calls();
 
@@ -124,7 +127,9 @@ async fn conclude(
         schema::StopReason::MaxTurnRequests => {
             (StopReason::Error, Some("reached its limit of steps for one turn"))
         }
-        schema::StopReason::Refusal => (StopReason::Error, Some("refused to go on")),
+        schema::StopReason::Refusal => {
+            (StopReason::Error, Some("refused to go on, and has forgotten your last message"))
+        }
         _ => (StopReason::Error, Some("cancelled its own turn")),
     };
     turn.append(Message { usage, ..assistant(child, turn.draft(), reason) }).await?;
@@ -171,8 +176,10 @@ impl Exchange<'_> {
             Event::Update(update) => *update,
         };
         match update {
-            SessionUpdate::AgentMessageChunk(chunk) => self.stream(&chunk.content, Sieve::text)?,
-            SessionUpdate::AgentThoughtChunk(chunk) => self.stream(&chunk.content, Sieve::thinking)?,
+            SessionUpdate::AgentMessageChunk(chunk) => self.say(chunk)?,
+            SessionUpdate::AgentThoughtChunk(chunk) => {
+                self.stream(&in_words(&chunk.content), Sieve::thinking)?
+            }
             SessionUpdate::ToolCall(call) => {
                 self.meter.heard(&call.title);
                 let id = call.tool_call_id.clone();
@@ -193,6 +200,7 @@ impl Exchange<'_> {
                 self.child.secrets.hide_in_json(&mut plan);
                 self.turn.plan(plan).await?;
             }
+            SessionUpdate::ConfigOptionUpdate(update) => self.child.note_options(&update.config_options),
             SessionUpdate::UsageUpdate(usage) => {
                 let dollars =
                     usage.cost.filter(|cost| cost.currency == "USD").map_or(0.0, |cost| cost.amount);
@@ -203,13 +211,22 @@ impl Exchange<'_> {
         Ok(())
     }
 
-    fn stream(&mut self, content: &ContentBlock, show: fn(&Sieve, &Turn, &Secrets, &str)) -> Result<()> {
-        let text = in_words(content);
-        self.meter.heard(&text);
+    /// Another id means another message, which must not run on from the last.
+    fn say(&mut self, ContentChunk { content, message_id, .. }: ContentChunk) -> Result<()> {
+        if let Some(id) = message_id
+            && self.message_id.replace(id.clone()).is_some_and(|last| last != id)
+        {
+            self.stream("\n\n", Sieve::text)?;
+        }
+        self.stream(&in_words(&content), Sieve::text)
+    }
+
+    fn stream(&mut self, text: &str, show: fn(&Sieve, &Turn, &Secrets, &str)) -> Result<()> {
+        self.meter.heard(text);
         self.reply_bytes += text.len();
         check_size(&self.child, self.reply_bytes)?;
         if !self.stop.is_cancelled() {
-            show(self.sieve, self.turn, &self.child.secrets, &text);
+            show(self.sieve, self.turn, &self.child.secrets, text);
         }
         Ok(())
     }
@@ -230,6 +247,7 @@ impl Exchange<'_> {
                 std::mem::take(&mut self.reply_bytes) + call.arguments().to_string().len(),
             )?;
             self.sieve.flush(self.turn);
+            self.message_id = None;
             let content = self.turn.draft().into_iter().chain([call.block()]).collect();
             call.stage = Stage::Recorded(call.name());
             self.turn.append(assistant(&self.child, content, StopReason::ToolUse)).await?;
@@ -264,7 +282,13 @@ impl Exchange<'_> {
         let decision = permission::decide(&self.turn.call, &self.child, &self.calls[&id]);
         let asked = id.clone();
         self.questions.push(Box::pin(async move {
-            let decision = stop.run_until_cancelled(decision).await;
+            let withdrawn = responder.cancellation();
+            let decision = tokio::select! {
+                biased;
+                () = stop.cancelled() => None,
+                () = withdrawn.cancelled() => None,
+                decision = decision => Some(decision),
+            };
             let outcome = match &decision {
                 Some(decision) => permission::answer(options, decision.is_ok()),
                 None => RequestPermissionOutcome::Cancelled,

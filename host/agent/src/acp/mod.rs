@@ -3,6 +3,7 @@
 mod calls;
 mod child;
 mod exchange;
+mod lines;
 mod permission;
 mod pool;
 mod prompt;
