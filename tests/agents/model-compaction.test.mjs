@@ -13,7 +13,7 @@ const TOO_LONG = {
   "openai-responses": "Your input exceeds the context window of this model.",
   anthropic: "prompt is too long: 213462 tokens > 200000 maximum",
   gemini: "The input token count (1196265) exceeds the maximum number of tokens allowed (1048575).",
-  ollama: "the input length exceeds the context length",
+  ollama: "the prompt is longer than the context length currently available to the model",
 };
 
 for (const api of EACH_API) {

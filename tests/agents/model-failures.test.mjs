@@ -11,7 +11,10 @@ const AT_ONCE = { "retry-after": "0" };
 
 const stage = setStage({
   settings: "max_retries = 1",
-  more: (model) => agentTables(model, "hasty", "openai", "idle_seconds = 1\nmax_retries = 0"),
+  more: (model) =>
+    ["openai", "ollama"]
+      .map((api) => agentTables(model, `hasty-${api}`, api, "idle_seconds = 1\nmax_retries = 0"))
+      .join(""),
 });
 
 /** Resolves with the conversation and the error of a run that must fail. */
@@ -91,6 +94,16 @@ for (const api of EACH_API) {
 
 test("what no wait can mend is not retried", async () => {
   const quota = (quotaId) => ({ details: [{ violations: [{ quotaId }] }, { retryDelay: "0s" }] });
+  const failed = (code) => {
+    const response = {
+      id: "resp_1",
+      model: "mock",
+      status: "failed",
+      output: [],
+      error: { code, message: "Because." },
+    };
+    return { end: [{ type: "response.failed", response }] };
+  };
   const cases = [
     ["openai", { status: 429, error: { code: "insufficient_quota", message: "No more." } }, /quota or credit/],
     ["openai", { status: 429, error: { code: "project_spend_limit_exceeded" } }, /quota or credit/],
@@ -105,6 +118,14 @@ test("what no wait can mend is not retried", async () => {
     ["openai", { status: 400, error: `${"x".repeat(285)}${KEY}${"y".repeat(9000)}` }, /x\[key]y.*left out/s],
     ["openai", { text: "I", finish: "filter" }, /declined/],
     ["gemini", { text: "I", finish: "filter" }, /declined/],
+    ["anthropic", { text: "I", finish: "filter" }, /declined/],
+    ["openai-responses", { text: "I", finish: "filter" }, /declined/],
+    ["openai-responses", failed("invalid_prompt"), /refused the request\. It said: Because\./],
+    ["openai-responses", failed("insufficient_quota"), /quota or credit/],
+    ["gemini", { streamError: { code: 400, message: "No such field." } }, /refused the request.*No such field/],
+    ["openai", { status: 429, error: "Request too large for gpt on tokens per min" }, /cannot fit/],
+    ["ollama", { end: ["a sentence"] }, /cannot be read; check its `api`/],
+    ["ollama", { text: ["x".repeat(9_000_000)] }, /over 2 MiB/],
     ["openai", {}, /empty reply/],
     ["openai", { text: Array(3).fill("x".repeat(800_000)) }, /over 2 MiB/],
   ];
@@ -113,6 +134,20 @@ test("what no wait can mend is not retried", async () => {
     assert.match(error, message);
     assert.equal(tries, 1, error);
   }
+});
+
+test("a reply that ends in good order but says that it broke is tried again, and is no success", async () => {
+  for (const [api, finish] of Object.entries({ gemini: "MALFORMED_FUNCTION_CALL", openai: "error" })) {
+    const { error, tries } = await failure(api, { tools: [readBoard] }, { finish }, { finish });
+    assert.match(error, new RegExp(`broke off its reply \\(${finish}\\)`));
+    assert.equal(tries, 3);
+  }
+});
+
+test("a refusal is tried again when the provider says that it should be", async () => {
+  const chat = await stage.chat("anthropic");
+  stage.model.script({ status: 400, headers: { "x-should-retry": "true", ...AT_ONCE } });
+  assert.equal((await chat.ask("Go")).outcome, "done");
 });
 
 test("an image that is refused fails its own run only", async () => {
@@ -151,8 +186,8 @@ test("each provider's way of asking for a wait is followed", async () => {
 });
 
 test("a model that falls silent is given up on, before or after its first word", async () => {
-  assert.match((await failure("hasty", () => FOREVER)).error, /sent nothing for 1 s/);
-  const { chat, error } = await failure("hasty", { text: "Well now", hold: FOREVER });
+  assert.match((await failure("hasty-openai", () => FOREVER)).error, /sent nothing for 1 s/);
+  const { chat, error } = await failure("hasty-ollama", { text: "Well now", hold: FOREVER });
   assert.match(error, /sent nothing for 1 s/);
   assert.equal((await chat.lines())[1], "assistant: Well");
 });

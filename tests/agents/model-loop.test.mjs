@@ -97,8 +97,13 @@ test("signed thinking goes back to the model that signed it, and to no other", a
     gemini: ({ contents }) => contents[1].parts[0].thoughtSignature,
     openai: ({ messages }) => messages[2].reasoning_content,
     "openai-responses": ({ input }) => input[2].encrypted_content,
+    ollama: ({ messages }) => messages[2].thinking,
   };
-  const expected = { anthropic: { type: "thinking", thinking: "Hm, so.", signature: "SIGNED" }, openai: "Hm, so." };
+  const expected = {
+    anthropic: { type: "thinking", thinking: "Hm, so.", signature: "SIGNED" },
+    openai: "Hm, so.",
+    ollama: "Hm, so.",
+  };
   for (const [api, find] of Object.entries(sentBack)) {
     const chat = await stage.chat(api);
     model.script({ thinking: "Hm, so.", signature: "SIGNED", tools: [readBoard] });

@@ -54,7 +54,7 @@ const openai = {
       total_tokens: usage.input + usage.cacheRead + usage.output,
       prompt_tokens_details: { cached_tokens: usage.cacheRead },
     };
-    const reason = { length: "length", filter: "content_filter" }[finish] ?? (tools.length ? "tool_calls" : "stop");
+    const reason = { filter: "content_filter" }[finish] ?? finish ?? (tools.length ? "tool_calls" : "stop");
     return {
       start: [chunk({ role: "assistant", content: "" })],
       parts: [
@@ -96,6 +96,7 @@ const responses = {
       input_tokens_details: { cached_tokens: usage.cacheRead },
       output_tokens: usage.output,
     };
+    const incomplete_details = finish && { reason: finish === "filter" ? "content_filter" : "max_output_tokens" };
     const output = signature ? [{ type: "reasoning", encrypted_content: signature }] : [];
     return {
       start: [event("created")],
@@ -104,7 +105,9 @@ const responses = {
         ...text.map((delta) => event("output_text.delta", { delta })),
         ...tools.map(call),
       ],
-      end: [event(status, { response: { id: "resp_1", model: "mock", status, output, usage: counts } })],
+      end: [
+        event(status, { response: { id: "resp_1", model: "mock", status, incomplete_details, output, usage: counts } }),
+      ],
     };
   },
 };
@@ -147,7 +150,8 @@ const anthropic = {
       cache_creation_input_tokens: usage.cacheWrite,
       output_tokens: 1,
     };
-    const stop_reason = { length: "max_tokens", filter: "refusal" }[finish] ?? (tools.length ? "tool_use" : "end_turn");
+    const stop_reason =
+      { length: "max_tokens", filter: "refusal" }[finish] ?? finish ?? (tools.length ? "tool_use" : "end_turn");
     return {
       start: [
         { type: "message_start", message: { id: "msg_1", role: "assistant", content: [], usage: counts } },
@@ -204,7 +208,7 @@ const gemini = {
         ...text.map((text) => chunk({ text })),
         ...tools.map(call),
       ],
-      end: [{ ...chunk(last, { length: "MAX_TOKENS", filter: "SAFETY" }[finish] ?? "STOP"), usageMetadata }],
+      end: [{ ...chunk(last, { length: "MAX_TOKENS", filter: "SAFETY" }[finish] ?? finish ?? "STOP"), usageMetadata }],
     };
   },
 };

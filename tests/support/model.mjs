@@ -1,8 +1,9 @@
-// A scripted model server on loopback, which speaks the providers' streaming APIs.
+// A scripted model server on loopback, which speaks the providers' streaming APIs and refuses what they refuse.
 import { EventEmitter, once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { APIS } from "./model-apis.mjs";
+import { objection } from "./model-rules.mjs";
 
 // Bounds failures only.
 const PATIENCE_MS = 60_000;
@@ -13,7 +14,8 @@ const PATIENCE_MS = 60_000;
  * - `signature`: signs the thinking
  * - `tools`: `[{name, args}]`; `args` that are a string are sent as they are
  * - `usage`: `{input, output, cacheRead, cacheWrite}`, or null to report none
- * - `finish`: "length" or "filter"
+ * - `finish`: "length", "filter", or the provider's own word
+ * - `end`: frames to send in place of the usual last ones, or the promise of them
  * - `status`, `headers`, `error`: an HTTP error; `error` is its message, or the fields of its error object
  * - `hold`: a promise to wait for after the first chunk
  * - `cut`: drops the connection where the reply would end; "clean" ends the body there instead
@@ -94,6 +96,8 @@ export class Model {
     request.last = request.messages.at(-1);
     this.requests.push(request);
     this.#activity.emit("request");
+    const refusal = objection(request);
+    if (refusal) return send(APIS[api], { status: 400, error: refusal }, response);
     const next = this.#script.shift() ?? this.respond;
     const reply = await (typeof next === "function" ? next(request) : next);
     await send(APIS[api], typeof reply === "string" ? { text: reply } : reply, response);
@@ -123,6 +127,6 @@ async function send(api, reply, response) {
   await write(parts.slice(1).flat());
   if (reply.streamError) await write([api.error(fields(reply.streamError), 500)]);
   else if (reply.cut === true) return response.destroy();
-  else if (!reply.cut) await write(end);
+  else if (!reply.cut) await write((await reply.end) ?? end);
   response.end();
 }

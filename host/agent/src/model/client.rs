@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use genai::Client;
 use genai::adapter::AdapterKind;
 use genai::resolver::{AuthData, Endpoint};
 use pegboard_protocol::{Error, Result};
@@ -10,6 +9,11 @@ use reqwest::redirect;
 use tokio::sync::OnceCell;
 
 use super::BaseUrl;
+
+pub struct Client {
+    pub http: reqwest::Client,
+    pub library: genai::Client,
+}
 
 static LOCAL: OnceCell<Client> = OnceCell::const_new();
 static REMOTE: OnceCell<Client> = OnceCell::const_new();
@@ -28,12 +32,13 @@ pub async fn for_address(address: &BaseUrl) -> Result<&'static Client> {
 
 async fn wrap(builder: reqwest::ClientBuilder) -> Result<Client> {
     let http = pegboard_runtime::build_http_client(builder).await?;
-    Client::builder().with_reqwest(http).build().map_err(|cause| Error::unavailable(cause.to_string()))
+    let library = genai::Client::builder().with_reqwest(http.clone()).build();
+    Ok(Client { http, library: library.map_err(|cause| Error::unavailable(cause.to_string()))? })
 }
 
 /// The models that an Ollama has, if one answers promptly.
 pub async fn ollama_models(address: &BaseUrl) -> Option<Vec<String>> {
     let place = (Endpoint::from_owned(address.as_str()), AuthData::None);
-    let asking = for_address(address).await.ok()?.all_model_names(AdapterKind::Ollama, place);
+    let asking = for_address(address).await.ok()?.library.all_model_names(AdapterKind::Ollama, place);
     tokio::time::timeout(Duration::from_secs(2), asking).await.ok()?.ok()
 }

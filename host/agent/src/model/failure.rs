@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
+use genai::chat::StopReason;
 use genai::webc::StreamTimeout;
 use pegboard_protocol::Error;
+use pegboard_protocol::models::Api;
 use pegboard_runtime::with_causes;
+use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
@@ -23,6 +26,9 @@ const OVERFLOW: &[&str] = &[
     "exceed context limit",
     "exceeds the available context",
     "exceeds the maximum number of tokens",
+    "longer than the context length",
+    // A 429 for one request that holds more than a minute's allowance, which no wait mends.
+    "request too large for",
 ];
 /// Money or a day's allowance has run out. Gemini's other 429s speak of a quota too, but pass in a minute.
 const EXHAUSTED: &[&str] = &[
@@ -35,6 +41,12 @@ const EXHAUSTED: &[&str] = &[
     "credit balance is too low",
     "perday",
 ];
+/// The codes, in a stream, of a request that would fail again.
+const REFUSED: &[&str] = &["invalid_request", "invalid_prompt", "_image", "image_", "_policy"];
+/// How compatible servers end a reply that broke. They have many other words for one that did not.
+const BROKEN_ENDINGS: &[&str] = &["error", "abort", "insufficient_system_resource"];
+const DOES_NOT_FIT: &str =
+    "cannot fit the conversation in its context window. Send less, or start again with /new";
 const MAX_QUOTED_BYTES: usize = 600;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,26 +88,49 @@ impl Failure {
         Self::new(model, "was cut off before the end of its reply.", Remedy::Retry(None))
     }
 
+    pub fn silent(model: &Model) -> Self {
+        let what = format!("sent nothing for {} s (its `idle_seconds`).", model.spec.patience().as_secs());
+        Self::new(model, &what, Remedy::Retry(None))
+    }
+
+    pub fn unreadable(model: &Model, cause: impl ToString) -> Self {
+        let cause = quote(model, cause.to_string());
+        Self::new(
+            model,
+            &format!("sent a reply that cannot be read; check its `api`. {cause}"),
+            Remedy::Nothing,
+        )
+    }
+
+    pub fn of_status(model: &Model, status: StatusCode, headers: &HeaderMap, body: String) -> Self {
+        let body = serde_json::from_str(&body).unwrap_or(Value::String(body));
+        Self { was_accepted: false, ..Self::of_answer(model, Some(status.as_u16()), headers, &body) }
+    }
+
+    /// A stream can end in good order and yet say that the reply failed.
+    pub fn of_ending(model: &Model, reason: Option<&StopReason>) -> Option<Self> {
+        match reason? {
+            StopReason::MaxTokens(reason) if reason == "model_context_window_exceeded" => {
+                Some(Self::new(model, &format!("{DOES_NOT_FIT}."), Remedy::Compact))
+            }
+            StopReason::Other(reason)
+                if model.api() == Api::Gemini || BROKEN_ENDINGS.contains(&reason.as_str()) =>
+            {
+                Some(Self::new(model, &format!("broke off its reply ({reason:.80})."), Remedy::Retry(None)))
+            }
+            _ => None,
+        }
+    }
+
     pub fn of(model: &Model, error: genai::Error) -> Self {
         match error {
             genai::Error::WebStream { error, .. } => Self::of_transport(model, error),
             genai::Error::HttpError { status, body, headers, .. } => {
-                let body = serde_json::from_str(&body).unwrap_or(Value::String(body));
-                Self { was_accepted: false, ..Self::of_answer(model, Some(status.as_u16()), &headers, &body) }
+                Self::of_status(model, status, &headers, body)
             }
             genai::Error::ChatResponse { body, .. } => Self::in_stream(model, &body),
             genai::Error::StreamParse { serde_error, .. } if serde_error.is_eof() => Self::cut(model),
-            // The library reports a failed response of the Responses API in this form.
-            genai::Error::StreamParse { serde_error, .. } if serde_error.is_data() => {
-                Self::in_stream(model, &serde_error.to_string().into())
-            }
-            other => {
-                let what = format!(
-                    "sent a reply that cannot be read; check its `api`. {}",
-                    quote(model, other.to_string())
-                );
-                Self::new(model, &what, Remedy::Nothing)
-            }
+            other => Self::unreadable(model, other),
         }
     }
 
@@ -111,11 +146,9 @@ impl Failure {
         Self::of_answer(model, None, &HeaderMap::new(), body)
     }
 
-    fn of_transport(model: &Model, error: genai::BoxError) -> Self {
+    pub fn of_transport(model: &Model, error: genai::BoxError) -> Self {
         if error.is::<StreamTimeout>() {
-            let what =
-                format!("sent nothing for {} s (its `idle_seconds`).", model.spec.patience().as_secs());
-            return Self::new(model, &what, Remedy::Retry(None));
+            return Self::silent(model);
         }
         match error.downcast::<genai::Error>().map_err(|error| error.downcast::<reqwest::Error>()) {
             Ok(error) => Self::of(model, *error),
@@ -135,19 +168,19 @@ impl Failure {
         let says = |signs: &[&str]| signs.iter().any(|sign| all.contains(sign));
         let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
         let retry = Remedy::Retry(asked_wait(header("retry-after-ms"), header("retry-after"), error));
-        let (what, remedy) = match status {
-            _ if status == Some(401) || says(&["api_key_invalid"]) => (refused_key(model), Remedy::Nothing),
-            _ if status == Some(402) || says(EXHAUSTED) => (
+        // In a stream, Gemini and some compatible servers give the status that the error would have had.
+        let in_body = || u16::try_from(error["code"].as_u64()?).ok().filter(|code| (400..600).contains(code));
+        let code = status.or_else(in_body);
+        let (what, remedy) = match code {
+            _ if code == Some(401) || says(&["api_key_invalid"]) => (refused_key(model), Remedy::Nothing),
+            _ if code == Some(402) || says(EXHAUSTED) => (
                 "has used up its quota or credit. Check the account with the provider".into(),
                 Remedy::Nothing,
             ),
-            _ if status == Some(413) || says(OVERFLOW) => {
-                let fix = "Send less, or start again with /new";
-                (format!("cannot fit the conversation in its context window. {fix}"), Remedy::Compact)
-            }
+            _ if code == Some(413) || says(OVERFLOW) => (DOES_NOT_FIT.into(), Remedy::Compact),
             Some(429) => ("is rate limited".into(), retry),
             Some(503 | 529) => ("is overloaded".into(), retry),
-            None if says(&["invalid_request"]) => ("refused the request".into(), Remedy::LeaveOutImages),
+            None if says(REFUSED) => ("refused the request".into(), Remedy::LeaveOutImages),
             None | Some(408 | 409 | 500..) => ("failed".into(), retry),
             Some(300..400) => {
                 ("redirected the request. Give its final address as `base_url`".into(), Remedy::Nothing)
@@ -161,11 +194,11 @@ impl Failure {
             }
             Some(_) => ("refused the request".into(), Remedy::LeaveOutImages),
         };
-        // OpenAI and Anthropic say so when trying again is of no use.
-        let remedy = if remedy == retry && header("x-should-retry") == Some("false") {
-            Remedy::Nothing
-        } else {
-            remedy
+        // OpenAI and Anthropic may say whether trying again is of use.
+        let remedy = match (remedy, header("x-should-retry")) {
+            (Remedy::Retry(_), Some("false")) => Remedy::Nothing,
+            (Remedy::LeaveOutImages, Some("true")) => retry,
+            _ => remedy,
         };
         let said = error["message"].as_str().or(error.as_str()).map_or_else(|| error.to_string(), Into::into);
         let status = status.map_or_else(|| "It said".into(), |status| format!("HTTP {status}"));

@@ -3,12 +3,15 @@
 mod call;
 mod client;
 mod compaction;
+mod declaration;
 mod failure;
+mod ollama;
 mod options;
 mod prompt;
 mod reply;
 mod request;
 mod run;
+mod seen;
 mod size;
 mod spec;
 mod stream;

@@ -43,7 +43,7 @@ impl Model {
         let api = self.api();
         let effort = thinking.and_then(|level| match level {
             "off" => Some(ReasoningEffort::Zero),
-            level => ReasoningEffort::from_keyword(level),
+            level => ReasoningEffort::from_keyword(level).map(|effort| self.affordable(effort)),
         });
         let mut options = ChatOptions {
             max_tokens: self.spec.output_limit(),
@@ -56,15 +56,9 @@ impl Model {
             capture_reasoning_content: Some(api != Api::Gemini || thinking != Some("off")),
             ..ChatOptions::default()
         };
-        match (api, &self.key) {
-            (Api::Ollama, Some(key)) => {
-                options.extra_headers = Some(("authorization", format!("Bearer {key}")).into());
-            }
-            // Summaries of reasoning need a verified organisation, so they are asked for only with a level.
-            (Api::OpenaiResponses, _) if effort.is_none() => {
-                options.extra_body = Some(json!({ "reasoning": {} }))
-            }
-            _ => {}
+        // Summaries of reasoning need a verified organisation, so they are asked for only with a level.
+        if api == Api::OpenaiResponses && effort.is_none() {
+            options.extra_body = Some(json!({ "reasoning": {} }));
         }
         if self.is_openais_own() {
             options.prompt_cache_key = Some(hex::encode(&hash(session.as_str())[..16]));
@@ -73,8 +67,19 @@ impl Model {
         options
     }
 
+    /// Anthropic refuses a budget for thinking that is not below the output limit. These are the library's budgets.
+    fn affordable(&self, effort: ReasoningEffort) -> ReasoningEffort {
+        use ReasoningEffort::{Low, Medium, Minimal, Zero};
+        match (self.spec.output_limit().filter(|_| self.spec.api == Api::Anthropic), effort) {
+            (Some(..=1_024), _) => Zero,
+            (Some(..=8_000), _) | (Some(_), Minimal | Low) => Low,
+            (Some(..=24_000), _) => Medium,
+            (_, effort) => effort,
+        }
+    }
+
     /// Compatible servers may refuse fields that only OpenAI knows.
-    fn is_openais_own(&self) -> bool {
+    pub(super) fn is_openais_own(&self) -> bool {
         matches!(self.spec.api, Api::Openai | Api::OpenaiResponses)
             && matches!(
                 AdapterKind::from_model(&self.spec.model),
@@ -88,8 +93,7 @@ impl Model {
         ReasoningEffort::from_model_name(&self.spec.model).0?;
         match self.spec.api {
             Api::Openai | Api::OpenaiResponses => Some(ReasoningEffort::Budget(0)),
-            Api::Anthropic | Api::Gemini => Some(ReasoningEffort::Zero),
-            Api::Ollama => None,
+            _ => Some(ReasoningEffort::Zero),
         }
     }
 }

@@ -8,6 +8,8 @@ use pegboard_protocol::chat::{Block, Message, StopReason, Usage};
 use pegboard_protocol::models::Api;
 use serde_json::{Value, json};
 
+use super::declaration::name_from_model;
+
 /// Starts the signature of thinking that Anthropic encrypted whole.
 pub const REDACTED: &str = "redacted:";
 /// Starts a tool call's id where the provider gave none, or gave one twice.
@@ -51,7 +53,7 @@ pub fn blocks(api: Api, parts: Vec<ContentPart>, thinking: String, earlier: &[Me
         let is_usable = !call.call_id.is_empty() && !call.call_id.starts_with("call#");
         let (signature, arguments) = (signature_of(&call), arguments(call.fn_arguments));
         let id = if is_usable && taken.insert(call.call_id.clone()) { call.call_id } else { local_id() };
-        Block::ToolCall { id, name: call.fn_name, arguments, signature }
+        Block::ToolCall { id, name: name_from_model(call.fn_name), arguments, signature }
     });
     let thoughts = thoughts.into_iter().map(|(thinking, signature)| Block::Thinking { thinking, signature });
     thoughts.chain(said).chain(calls).collect()

@@ -2,94 +2,19 @@
 
 use std::sync::Arc;
 
-use futures_util::StreamExt;
-use genai::chat::{ChatFrameSink, ChatStreamEvent, FrameCtx, MessageContent, RawFrameRef, StreamEnd};
-use parking_lot::Mutex;
+use futures_util::stream::{BoxStream, StreamExt, TryStreamExt};
+use genai::chat::{ChatStreamEvent, MessageContent, StreamEnd};
 use pegboard_ops::Meter;
-use pegboard_protocol::chat::{Block, Message, Speaker, Usage};
+use pegboard_protocol::chat::{Block, Message, Speaker, StopReason};
 use pegboard_protocol::models::Api;
-use serde_json::Value;
 
 use super::failure::{Failure, Remedy};
-use super::{BYTES_PER_TOKEN, Call, Request, client, reply};
+use super::seen::Seen;
+use super::{Call, Request, client, ollama, reply};
 use crate::secrets::Sieve;
 
 pub const MAX_REPLY_BYTES: usize = 2 << 20;
 pub const TOO_LARGE: &str = "wrote over 2 MiB in one reply, and was stopped.";
-
-/// What the frames have held so far, including what the library does not pass on.
-#[derive(Default)]
-struct Seen(Mutex<Sightings>);
-
-#[derive(Default)]
-struct Sightings {
-    /// Anthropic counts the input in its first frame.
-    input: Option<Usage>,
-    error: Option<Value>,
-    /// A compatible server that streams thinking in this field may need it back; others refuse the field.
-    has_reasoning_content: bool,
-    text_bytes: usize,
-    /// Of each call's arguments.
-    call_bytes: Vec<(String, usize)>,
-}
-
-impl ChatFrameSink for Seen {
-    fn on_frame(&self, _: &FrameCtx, frame: RawFrameRef<'_>) {
-        if frame.event == Some("message_start") {
-            self.0.lock().input = frame.json().and_then(|start| {
-                let count = |name| start["message"]["usage"][name].as_u64();
-                Some(Usage {
-                    input: count("input_tokens")?,
-                    cache_read: count("cache_read_input_tokens").unwrap_or(0),
-                    cache_write: count("cache_creation_input_tokens").unwrap_or(0),
-                    ..Usage::default()
-                })
-            });
-        } else if frame.data.starts_with(r#"{"error""#) || frame.data.contains(r#""blockReason""#) {
-            self.0.lock().error = frame.json();
-        } else if frame.data.contains(r#""reasoning_content""#) {
-            self.0.lock().has_reasoning_content = true;
-        }
-    }
-}
-
-impl Seen {
-    /// The best account of a call that the provider has not counted.
-    fn usage(&self, estimated_input: u64) -> Usage {
-        let seen = self.0.lock();
-        let input = seen.input.unwrap_or(Usage { input: estimated_input, ..Usage::default() });
-        Usage { output: seen.bytes().div_ceil(BYTES_PER_TOKEN) as u64, ..input }
-    }
-
-    /// Returns the size of the reply so far.
-    fn count(&self, event: &ChatStreamEvent) -> usize {
-        let mut seen = self.0.lock();
-        match event {
-            ChatStreamEvent::Chunk(chunk) | ChatStreamEvent::ReasoningChunk(chunk) => {
-                seen.text_bytes += chunk.content.len();
-            }
-            ChatStreamEvent::ToolCallChunk(chunk) => {
-                let call = &chunk.tool_call;
-                // Text is the arguments so far; anything else is a whole call.
-                match (
-                    call.fn_arguments.as_str(),
-                    seen.call_bytes.iter_mut().rfind(|(id, _)| *id == call.call_id),
-                ) {
-                    (Some(so_far), Some((_, bytes))) => *bytes = so_far.len(),
-                    _ => seen.call_bytes.push((call.call_id.clone(), call.size())),
-                }
-            }
-            _ => {}
-        }
-        seen.bytes()
-    }
-}
-
-impl Sightings {
-    fn bytes(&self) -> usize {
-        self.text_bytes + self.call_bytes.iter().map(|(_, bytes)| bytes).sum::<usize>()
-    }
-}
 
 impl Call<'_> {
     /// Keeps the meter told of what has been used, for the case that the provider never says.
@@ -101,11 +26,7 @@ impl Call<'_> {
     ) -> Result<Message, Failure> {
         let seen = Arc::new(Seen::default());
         let model = self.model;
-        let mut options = model.options(self.session, self.thinking);
-        options.raw_frame_sink = Some(seen.clone());
-        let client = client::for_address(&model.spec.address()).await?;
-        let started = client.exec_chat_stream(model.target(), request.render(model), Some(&options)).await;
-        let mut events = started.map_err(|error| Failure::of(model, error))?.stream;
+        let mut events = self.open(request, &seen).await?;
 
         let failed =
             |failure| seen.0.lock().error.take().map_or(failure, |body| Failure::in_stream(model, &body));
@@ -118,7 +39,7 @@ impl Call<'_> {
             meter.so_far(seen.usage(input));
             let event = match events.next().await {
                 Some(Ok(event)) => event,
-                Some(Err(error)) => return Err(failed(Failure::of(model, error))),
+                Some(Err(failure)) => return Err(failed(failure)),
                 None => return Err(failed(Failure::cut(model))),
             };
             let bytes = seen.count(&event);
@@ -134,11 +55,15 @@ impl Call<'_> {
                 // These APIs have no closing frame, so the library reports an end wherever the body stops.
                 (ChatStreamEvent::End(end), _)
                     if end.captured_stop_reason.is_none()
-                        && !matches!(model.api(), Api::Openai | Api::Anthropic) =>
+                        && matches!(model.api(), Api::OpenaiResponses | Api::Gemini) =>
                 {
                     return Err(failed(Failure::cut(model)));
                 }
                 (ChatStreamEvent::End(end), _) => {
+                    if let Some(failure) = Failure::of_ending(model, end.captured_stop_reason.as_ref()) {
+                        meter.so_far(end.captured_usage.and_then(reply::usage).unwrap_or(seen.usage(input)));
+                        return Err(failure);
+                    }
                     shown.inspect(|(turn, _)| sieve.flush(turn));
                     return Ok(self.message(end, thinking, request, &seen));
                 }
@@ -154,20 +79,43 @@ impl Call<'_> {
         }
     }
 
+    async fn open(
+        &self,
+        request: &Request<'_>,
+        seen: &Arc<Seen>,
+    ) -> Result<BoxStream<'_, Result<ChatStreamEvent, Failure>>, Failure> {
+        let (model, request) = (self.model, request.render(self.model));
+        let client = client::for_address(&model.spec.address()).await?;
+        if model.api() == Api::Ollama {
+            return ollama::chat(&client.http, model, request, self.thinking).await;
+        }
+        let mut options = model.options(self.session, self.thinking);
+        options.raw_frame_sink = Some(seen.clone());
+        let started = client.library.exec_chat_stream(model.target(), request, Some(&options)).await;
+        let failed = move |error| Failure::of(model, error);
+        Ok(started.map_err(failed)?.stream.map_err(failed).boxed())
+    }
+
     fn message(&self, end: StreamEnd, thinking: String, request: &Request, seen: &Seen) -> Message {
         let parts = end.captured_content.map(MessageContent::into_parts).unwrap_or_default();
         let mut blocks = reply::blocks(self.model.api(), parts, thinking, request.messages);
+        let (api, mut seen) = (self.model.api(), seen.0.lock());
+        // These sign nothing, but want their thinking back.
         if let Some(Block::Thinking { signature, .. }) = blocks.first_mut()
-            && self.model.api() == Api::Openai
-            && seen.0.lock().has_reasoning_content
+            && (api == Api::Ollama || api == Api::Openai && seen.has_reasoning_content)
         {
             *signature = Some("reasoning_content".into());
         }
+        let stop_reason = if seen.is_declined {
+            StopReason::Error
+        } else {
+            reply::stop_reason(end.captured_stop_reason, &blocks)
+        };
         Message {
             provider: Some(self.model.spec.api.provider().into()),
             model: Some(self.model.spec.model.clone()),
-            stop_reason: Some(reply::stop_reason(end.captured_stop_reason, &blocks)),
-            usage: end.captured_usage.and_then(reply::usage),
+            stop_reason: Some(stop_reason),
+            usage: end.captured_usage.or(seen.last_count.take()).and_then(reply::usage),
             ..Message::new(Speaker::Assistant, blocks)
         }
     }

@@ -38,7 +38,7 @@ async fn ollama() -> Option<Vec<Offer>> {
     let chatting = ollama_models(&address).await?.into_iter().filter(|name| !name.contains("embed"));
     let offer = |name: String| Offer {
         label: format!("Ollama: {name}"),
-        detail: "Set Ollama's context length to 32k or more".into(),
+        detail: format!("Installed at {}", address.as_str()),
         change: save(Api::Ollama, &address, &name, false),
     };
     Some(chatting.take(MAX_OLLAMA_OFFERS).map(offer).collect())

@@ -37,6 +37,12 @@ mod butler {
         "Thank you"
     }
 
+    /// Has the name of a tool that model providers offer themselves.
+    #[tool(effect = "read")]
+    fn web_search() -> &'static str {
+        "I shall enquire"
+    }
+
     /// Shows or hides the tool.
     #[method(scope = "operator.admin")]
     fn duty(on: bool) {
