@@ -1,22 +1,21 @@
-//! Searching boards, sessions and widgets by name. One pass over short rows picks a page, and only its boards are read.
+//! Searching boards, sessions and widgets by name. One pass over an index picks a page, and only its boards are read.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use pegboard_protocol::Result;
 use pegboard_protocol::gallery::{BoardOrder, BoardPage, BoardSummary, FoundByName, FoundWidget, ListBoards};
-use pegboard_protocol::sessions::{PermissionMode, Session};
+use pegboard_protocol::sessions::PermissionMode;
 use rusqlite::{Connection, params};
 
 use crate::board::{Board, Layout, Widget};
-use crate::session::{self, SessionKey};
+use crate::session::traits::{ARCHIVED, HAS_BOARD, SHOWS_BOARD, Traits};
+use crate::session::{self, Order, Record, Selection};
 use crate::store::from_json;
 use crate::text::check_length;
 use crate::{Stored, Tx};
 
-const DEFAULT_PAGE: usize = 24;
-const MAX_PAGE: usize = 100;
+const DEFAULT_PAGE: u32 = 24;
+const MAX_PAGE: u32 = 100;
 const MAX_AUTHORS: usize = 200;
 const MAX_FOUND: usize = 8;
 const MAX_SEARCH_CHARS: usize = 200;
@@ -51,40 +50,29 @@ impl Words {
     }
 }
 
-struct Entry {
+struct Entry<'a> {
     id: i64,
-    key: String,
+    key: &'a str,
     updated_at: i64,
     is_archived: bool,
     /// In lower case, as are `titles`.
-    name: String,
-    author: Option<String>,
-    titles: String,
+    name: &'a str,
+    author: &'a str,
+    titles: &'a str,
 }
 
-fn scan(db: &Connection, viewer: &Viewer, only_boards: bool, mut visit: impl FnMut(Entry)) -> Stored<()> {
-    let mut query = db.prepare_cached(
-        "SELECT id, key, updated_at, archived_at IS NOT NULL, coalesce(label, details ->> 'display_name'),
-                details ->> 'created_by', coalesce(titles, '')
-         FROM sessions LEFT JOIN widget_titles ON session = id
-         WHERE (NOT ?1 OR archived_at IS NULL AND (has_board OR details ->> 'board_face' IS 'dashboard'))
-           AND (?2 IS NULL OR details ->> 'created_by' = ?2)",
-    )?;
-    let mut rows = query.query(params![only_boards, viewer.only_by])?;
-    while let Some(row) = rows.next()? {
-        let (id, key, updated_at, is_archived, label, author, titles): (
-            _,
-            String,
-            _,
-            _,
-            Option<String>,
-            _,
-            _,
-        ) = row.try_into()?;
-        let name = label.as_deref().unwrap_or_else(|| name_in(&key)).to_lowercase();
-        visit(Entry { id, key, updated_at, is_archived, name, author, titles });
-    }
-    Ok(())
+fn scan(db: &Connection, sessions: &Selection, mut visit: impl FnMut(Entry)) -> Stored<()> {
+    let columns = format!(
+        "id, updated_at, traits & {ARCHIVED}, key, names, maker,
+         coalesce(iif(traits & {HAS_BOARD}, (SELECT titles FROM widget_titles WHERE session = id), NULL), '')"
+    );
+    sessions.scan(db, &columns, |row| {
+        let text = |column: usize| Ok::<_, rusqlite::Error>(row.get_ref(column)?.as_str()?);
+        let (id, updated_at, is_archived, key) = (row.get(0)?, row.get(1)?, row.get(2)?, text(3)?);
+        let name = text(4)?.lines().next().unwrap_or_else(|| name_in(key));
+        visit(Entry { id, key, updated_at, is_archived, name, author: text(5)?, titles: text(6)? });
+        Ok(())
+    })
 }
 
 /// What a page calls a session that has no label.
@@ -93,17 +81,19 @@ fn name_in(key: &str) -> &str {
     if rest.starts_with("dashboard:") { "untitled" } else { rest }
 }
 
-impl Entry {
-    fn session(&self, db: &Connection, viewer: &Viewer) -> Stored<Session> {
-        Ok(session::get(db, &SessionKey::parse(&self.key, None)?)?.into_row(viewer.default_mode))
-    }
+fn record_of(db: &Connection, id: i64) -> Stored<Record> {
+    Ok(session::find_by_id(db, id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
+}
 
-    fn board(&self, db: &Connection) -> Stored<(u32, Layout)> {
-        let mut query = db.prepare_cached("SELECT revision, layout FROM boards WHERE session = ?")?;
-        let mut rows = query.query([self.id])?;
-        let Some(row) = rows.next()? else { return Ok(Default::default()) };
-        Ok((row.get(0)?, from_json(&row.get::<_, String>(1)?)?))
-    }
+fn board_of(db: &Connection, id: i64) -> Stored<(u32, Layout)> {
+    let mut query = db.prepare_cached("SELECT revision, layout FROM boards WHERE session = ?")?;
+    let mut rows = query.query([id])?;
+    let Some(row) = rows.next()? else { return Ok(Default::default()) };
+    Ok((row.get(0)?, from_json(&row.get::<_, String>(1)?)?))
+}
+
+fn is_in_gallery(traits: Traits) -> bool {
+    traits & ARCHIVED == 0 && traits & (HAS_BOARD | SHOWS_BOARD) != 0
 }
 
 fn title_of(widget: &Widget) -> &str {
@@ -112,37 +102,57 @@ fn title_of(widget: &Widget) -> &str {
 
 pub fn list(db: &Connection, viewer: &Viewer, request: ListBoards) -> Stored<BoardPage> {
     let words = Words::parse(request.search.as_deref().unwrap_or_default())?;
-    let (mut authors, mut entries) = (BTreeSet::new(), Vec::new());
-    scan(db, viewer, true, |entry| {
-        authors.extend(entry.author.clone());
-        let author = entry.author.as_deref().unwrap_or_default().to_lowercase();
-        let is_by_author = request.author.is_none() || request.author == entry.author;
-        if is_by_author && words.all_in(&[&entry.name, &author, &entry.titles]) {
-            entries.push(Entry { titles: String::new(), ..entry });
+    let may_see = |author: &String| viewer.only_by.as_ref().is_none_or(|person| person == author);
+    let (author, is_visible) =
+        (request.author.as_ref().or(viewer.only_by.as_ref()), request.author.as_ref().is_none_or(may_see));
+    let boards = Selection::new(db, author.map(String::as_str), None, |it| is_visible && is_in_gallery(it))?;
+    let limit = request.limit.map_or(DEFAULT_PAGE, |limit| limit.min(MAX_PAGE as usize) as u32);
+    let offset = u32::try_from(request.offset.unwrap_or(0)).unwrap_or(u32::MAX);
+    let (records, total_count) = match request.sort.unwrap_or_default() {
+        BoardOrder::Activity if words.0.is_empty() => {
+            (boards.page(db, Order::LatestFirst, limit, offset)?, boards.count(db)? as usize)
         }
-    })?;
-    match request.sort.unwrap_or_default() {
-        BoardOrder::Activity => entries.sort_by_key(|entry| Reverse((entry.updated_at, entry.id))),
-        BoardOrder::Title => entries.sort_by(|a, b| (&a.name, a.id).cmp(&(&b.name, b.id))),
-    }
-    let summarize = |entry: &Entry| {
-        let (revision, Layout { tabs, widgets }) = entry.board(db)?;
+        order => {
+            let ids = search(db, &boards, &words, order)?;
+            let page = ids.iter().skip(offset as usize).take(limit as usize);
+            (page.map(|&id| record_of(db, id)).collect::<Stored<_>>()?, ids.len())
+        }
+    };
+    let summarize = |record: Record| {
+        let (revision, Layout { tabs, widgets }) = board_of(db, record.id)?;
         let titles = widgets.iter().map(|widget| title_of(widget));
         Ok(BoardSummary {
-            session: entry.session(db, viewer)?,
+            session: record.into_row(viewer.default_mode),
             revision,
             tab_count: tabs.len(),
             widget_count: widgets.len(),
             matches: titles.filter(|title| words.any_in(&title.to_lowercase())).map(Into::into).collect(),
         })
     };
-    let limit = request.limit.unwrap_or(DEFAULT_PAGE).min(MAX_PAGE);
-    let page = entries.iter().skip(request.offset.unwrap_or(0)).take(limit);
     Ok(BoardPage {
-        boards: page.map(summarize).collect::<Stored<_>>()?,
-        total_count: entries.len(),
-        authors: authors.into_iter().take(MAX_AUTHORS).collect(),
+        boards: records.into_iter().map(summarize).collect::<Stored<_>>()?,
+        total_count,
+        authors: session::makers_of(db, is_in_gallery)?
+            .into_iter()
+            .filter(may_see)
+            .take(MAX_AUTHORS)
+            .collect(),
     })
+}
+
+/// The ids of the boards that match, in order.
+fn search(db: &Connection, boards: &Selection, words: &Words, order: BoardOrder) -> Stored<Vec<i64>> {
+    let mut found = Vec::new();
+    scan(db, boards, |Entry { id, updated_at, name, author, titles, .. }| {
+        if words.all_in(&[name, &author.to_lowercase(), titles]) {
+            found.push((name.to_owned(), id, updated_at));
+        }
+    })?;
+    match order {
+        BoardOrder::Activity => found.sort_by_key(|&(_, id, updated_at)| Reverse((updated_at, id))),
+        BoardOrder::Title => found.sort(),
+    }
+    Ok(found.into_iter().map(|(_, id, _)| id).collect())
 }
 
 /// Whole names come first, then those that begin with the search, then the most recent. Archived sessions come last.
@@ -150,39 +160,33 @@ pub fn find(db: &Connection, viewer: &Viewer, search: &str) -> Stored<FoundByNam
     let words = Words::parse(search)?;
     let phrase = words.0.join(" ");
     let distance = |name: &str| (name != phrase, !name.starts_with(&phrase));
-    let rank = |entry: &Entry, name: &str| {
-        (distance(name), entry.is_archived, Reverse((entry.updated_at, entry.id)))
-    };
     let (mut named, mut holders) = (Best::default(), Best::default());
-    scan(db, viewer, false, |entry| {
-        let entry = Rc::new(entry);
-        if words.all_in(&[&entry.name]) || entry.key == phrase {
-            named.offer(rank(&entry, &entry.name), entry.clone());
+    scan(db, &Selection::new(db, viewer.only_by.as_deref(), None, |_| true)?, |entry| {
+        let standing = (entry.is_archived, Reverse((entry.updated_at, entry.id)));
+        if words.all_in(&[entry.name]) || entry.key == phrase {
+            named.offer((distance(entry.name), standing), entry.id);
         }
-        let picked = entry.titles.lines().filter(|title| words.pick(title, &entry.name));
-        if let Some(best) = picked.map(|title| rank(&entry, title)).min() {
-            holders.offer(best, entry);
+        let picked = entry.titles.lines().filter(|title| words.pick(title, entry.name));
+        if let Some(best) = picked.map(&distance).min() {
+            holders.offer((best, standing), (entry.id, entry.name.to_owned(), standing));
         }
     })?;
+    let row = |id| Ok(record_of(db, id)?.into_row(viewer.default_mode));
+    let sessions = named.into_items().map(&row).collect::<Stored<_>>()?;
     let mut widgets = Best::default();
-    for entry in holders.into_items() {
-        let session = entry.session(db, viewer)?;
-        for widget in entry.board(db)?.1.widgets {
+    for (id, session_name, standing) in holders.into_items() {
+        let session = row(id)?;
+        for widget in board_of(db, id)?.1.widgets {
             let (title, name, tab_id) =
                 (title_of(&widget).to_owned(), widget.name.clone(), widget.tab.clone());
             let folded = title.to_lowercase();
-            if words.pick(&folded, &entry.name) {
-                widgets.offer(
-                    rank(&entry, &folded),
-                    FoundWidget { session: session.clone(), name, title, tab_id },
-                );
+            if words.pick(&folded, &session_name) {
+                let found = FoundWidget { session: session.clone(), name, title, tab_id };
+                widgets.offer((distance(&folded), standing), found);
             }
         }
     }
-    Ok(FoundByName {
-        sessions: named.into_items().map(|entry| entry.session(db, viewer)).collect::<Stored<_>>()?,
-        widgets: widgets.into_items().collect(),
-    })
+    Ok(FoundByName { sessions, widgets: widgets.into_items().collect() })
 }
 
 /// The few items with the lowest ranks, in order.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::board::Owner;
-use crate::session::{self, Record, SessionKey};
+use crate::session::{Order, Selection, SessionKey, traits};
 use crate::store::from_json;
 use crate::{Stored, Tx};
 
@@ -113,27 +113,11 @@ impl<'a> Marks<'a> {
     }
 }
 
-/// Writes the record back with the times that it has, which are its source's.
-pub fn save_session(tx: &Tx, record: &mut Record) -> Stored<()> {
-    let updated_at = record.updated_at;
-    session::save(tx, record)?;
-    record.updated_at = updated_at;
-    tx.prepare_cached("UPDATE sessions SET created_at = ?, updated_at = ? WHERE id = ?")?.execute([
-        record.created_at,
-        updated_at,
-        record.id,
-    ])?;
-    Ok(())
-}
-
 /// The sessions that were last heard to be running at the source.
 pub fn running(db: &Connection, source: &str) -> Stored<Vec<SessionKey>> {
-    let mut query = db.prepare_cached(
-        "SELECT key FROM sessions WHERE instr(key, '@') AND details ->> '$.activity.status' = 'running'",
-    )?;
-    let keys = query.query_and_then([], |row| Ok(SessionKey::parse(&row.get::<_, String>(0)?, None)?))?;
-    let keys: Vec<_> = keys.collect::<Stored<_>>()?;
-    Ok(keys.into_iter().filter(|key| key.source() == Some(source)).collect())
+    let running = Selection::new(db, None, None, |found| found & traits::RUNNING != 0)?;
+    let keys = running.page(db, Order::LatestFirst, u32::MAX, 0)?.into_iter().map(|record| record.key);
+    Ok(keys.filter(|key| key.source() == Some(source)).collect())
 }
 
 /// A widget that was shown in a chat.

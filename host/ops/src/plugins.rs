@@ -41,9 +41,7 @@ pub async fn show(ops: &Arc<Ops>, _: &Caller, request: PluginRef) -> Result<Plug
 }
 
 pub async fn impact(ops: &Arc<Ops>, _: &Caller, request: PluginRef) -> Result<PluginImpact> {
-    let tied = ops.store.widgets_tied_to(&request.plugin_id).await?;
-    let boards: std::collections::HashSet<_> = tied.iter().map(|(key, _)| key).collect();
-    Ok(PluginImpact { widgets: tied.len(), boards: boards.len() })
+    ops.store.impact_of(request.plugin_id).await
 }
 
 /// Defines changes that only a person makes, and that run to their end even if the caller hangs up.
@@ -211,7 +209,7 @@ impl Host for PluginHost {
     fn widgets(&self, plugin: &str) -> BoxFuture<'static, Result<Vec<Value>>> {
         let plugin = plugin.to_owned();
         self.with(|ops| async move {
-            let boards = ops.store.boards_using(&plugin).await?;
+            let boards = ops.store.boards_tied_to(&plugin).await?;
             Ok(boards.iter().flat_map(|board| own_widgets(board, &plugin)).collect())
         })
     }

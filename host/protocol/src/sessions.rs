@@ -130,6 +130,7 @@ wire! {
         #[serialize_always]
         #[ts(optional = false)]
         pub next_offset: Option<u32>,
+        pub next_cursor: Option<String>,
         pub has_more: bool,
         pub sessions: Vec<Session>,
     }
@@ -170,6 +171,8 @@ wire! {
     pub struct ListSessions {
         pub limit: Option<u32>,
         pub offset: Option<u32>,
+        /// An earlier page's `nextCursor`.
+        pub cursor: Option<String>,
         pub search: Option<String>,
         pub label: Option<String>,
         pub agent_id: Option<String>,

@@ -745,7 +745,11 @@ export type JobTrigger = "schedule" | "catch-up" | "person" | "agent" | "widget"
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
-export type KeyInput = { phase: Phase, key: string, code: string, keyCode: number, 
+export type KeyInput = { 
+/**
+ * `move` for a key that repeats because it is held.
+ */
+phase: Phase, key: string, code: string, keyCode: number, 
 /**
  * What it types.
  */
@@ -818,7 +822,11 @@ export type ListJobs = { includeDisabled?: boolean, limit?: number, offset?: num
 /**
  * `sessions.list` and `sessions.subscribe`. Open, because clients send display hints with it.
  */
-export type ListSessions = { limit?: number, offset?: number, search?: string, label?: string, agentId?: string, spawnedBy?: string, activeMinutes?: number, pinned?: boolean, archived?: ArchivedFilter, hasBoard?: boolean, boardFace?: BoardFace, activeOnly?: boolean, excludeSubagents?: boolean, excludeCron?: boolean, createdBy?: string, };
+export type ListSessions = { limit?: number, offset?: number, 
+/**
+ * An earlier page's `nextCursor`.
+ */
+cursor?: string, search?: string, label?: string, agentId?: string, spawnedBy?: string, activeMinutes?: number, pinned?: boolean, archived?: ArchivedFilter, hasBoard?: boolean, boardFace?: BoardFace, activeOnly?: boolean, excludeSubagents?: boolean, excludeCron?: boolean, createdBy?: string, };
 
 export type LogLevel = "debug" | "info" | "warn" | "error";
 
@@ -1409,7 +1417,7 @@ export type SessionMessage = { sessionKey: string, agentId: string, message: Mes
  */
 session?: Session, };
 
-export type SessionPage = { ts: number, count: number, totalCount: number, limitApplied: number, nextOffset: number | null, hasMore: boolean, sessions: Array<Session>, };
+export type SessionPage = { ts: number, count: number, totalCount: number, limitApplied: number, nextOffset: number | null, nextCursor?: string, hasMore: boolean, sessions: Array<Session>, };
 
 /**
  * `sessions.describe` and `sessions.notices`

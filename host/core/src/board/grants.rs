@@ -27,6 +27,13 @@ pub struct Grant {
     pub revoked: bool,
 }
 
+impl Grant {
+    /// Whether `other` asks for nothing beyond this one.
+    pub fn covers(&self, other: &Self) -> bool {
+        is_within(&other.declared, &self.declared) && self.effect == other.effect && self.embed == other.embed
+    }
+}
+
 /// The grant that new content starts with, given what it replaces.
 pub fn assess(new: &Prepared, old: Option<&Widget>, mode: PermissionMode) -> Option<Grant> {
     let is_site = new.content.site.is_some();
@@ -36,14 +43,16 @@ pub fn assess(new: &Prepared, old: Option<&Widget>, mode: PermissionMode) -> Opt
         Effect::Network if is_site => Effect::Read,
         effect => effect,
     };
-    let is_kept = old.is_some_and(|old| {
-        let covers = |grant: &Grant| {
-            is_within(&new.declared, &grant.declared)
-                && grant.effect == new.effect
-                && grant.embed == new.embed
-        };
-        old.content.sha256 == new.content.sha256 && old.granted().is_some_and(covers)
-    });
+    let asked = Grant {
+        state: GrantState::Pending,
+        declared: new.declared.clone(),
+        effect: new.effect,
+        embed: new.embed.clone(),
+        reason: None,
+        revoked: false,
+    };
+    let held = old.filter(|old| old.content.sha256 == new.content.sha256).and_then(Widget::granted);
+    let is_kept = held.is_some_and(|held| held.covers(&asked));
     let (state, reason) = match verdict(needs, mode) {
         Verdict::Allow if matches!(needs, Effect::Read | Effect::Write) => return None,
         Verdict::Allow => (GrantState::Granted, None),
@@ -58,14 +67,7 @@ pub fn assess(new: &Prepared, old: Option<&Widget>, mode: PermissionMode) -> Opt
         },
         Verdict::Refuse(reason) => (GrantState::Rejected, Some(reason.into())),
     };
-    Some(Grant {
-        state,
-        declared: new.declared.clone(),
-        effect: new.effect,
-        embed: new.embed.clone(),
-        revoked: false,
-        reason,
-    })
+    Some(Grant { state, reason, ..asked })
 }
 
 impl Widget {
@@ -91,12 +93,6 @@ impl Widget {
             granted == name && (narrowed.is_none() || narrowed == subject)
         };
         self.granted().is_some_and(|grant| grant.declared.tools.iter().any(covers))
-    }
-
-    pub(super) fn is_tied_to(&self, plugin: &str) -> bool {
-        let is_its = |tool: &String| tool.split_once('.').is_some_and(|(owner, _)| owner == plugin);
-        self.content.owner.plugin() == Some(plugin)
-            || self.grant.as_ref().is_some_and(|grant| grant.declared.tools.iter().any(is_its))
     }
 
     /// Takes back what was granted with this plugin in mind. As of the board's `revision` it is a new

@@ -92,11 +92,13 @@ pub fn bound_total(tx: &Tx, unchecked: &AtomicI64, growth: i64) -> Stored<()> {
     if unchecked.fetch_add(growth, Ordering::Relaxed) + growth < TOTAL_CHECKED_EVERY_BYTES {
         return Ok(());
     }
-    unchecked.store(0, Ordering::Relaxed);
-    trim_total(tx, MAX_TOTAL_BYTES)
+    // Growth into the room that is left needs no check.
+    unchecked.store(trim_total(tx, MAX_TOTAL_BYTES)? - MAX_TOTAL_BYTES, Ordering::Relaxed);
+    Ok(())
 }
 
-pub(super) fn trim_total(db: &Connection, max_bytes: i64) -> Stored<()> {
+/// Returns the total that remains.
+pub(super) fn trim_total(db: &Connection, max_bytes: i64) -> Stored<i64> {
     let mut total: i64 = db.query_row("SELECT sum(history_bytes) FROM boards", [], |row| row.get(0))?;
     while total > max_bytes {
         let (session, bytes): (i64, i64) = db
@@ -110,5 +112,5 @@ pub(super) fn trim_total(db: &Connection, max_bytes: i64) -> Stored<()> {
         .execute([bytes, session])?;
         total -= bytes;
     }
-    Ok(())
+    Ok(total)
 }

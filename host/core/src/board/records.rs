@@ -11,7 +11,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use super::cache::BoardCache;
 use super::content::{digest, raw_json};
 use super::history::{self, Change, Kept, Reversal};
-use super::{Board, Content, Layout, Owner, Prepared, Put, PutOutcome, Widget};
+use super::{Board, Content, Layout, Owner, Prepared, Put, PutOutcome};
 use crate::session::{self, Record, SessionKey};
 use crate::store::from_json;
 use crate::{Store, Stored, Tx, now_ms};
@@ -39,39 +39,9 @@ impl Store {
         let board = self.read(move |db| load(db, id)).await?.map(Arc::new);
         Ok(board.inspect(|board| self.boards().offer(board.clone(), stamp)))
     }
-
-    /// The boards that hold a widget of this plugin.
-    pub async fn boards_using(&self, plugin: &str) -> Result<Vec<Board>> {
-        // Inside a JSON string its quotes would be escaped, so only an owner can match this.
-        self.boards_mentioning(format!(r#"{{"plugin":{}"#, to_json(&plugin))).await
-    }
-
-    /// The widgets that this plugin owns, or whose grant names something of its.
-    pub async fn widgets_tied_to(&self, plugin: &str) -> Result<Vec<(SessionKey, Arc<Widget>)>> {
-        let mut found = Vec::new();
-        for Board { session_key, layout, .. } in self.boards_mentioning(format!("\"{plugin}")).await? {
-            let tied = layout.widgets.into_iter().filter(|widget| widget.is_tied_to(plugin));
-            found.extend(tied.map(|widget| (session_key.clone(), widget)));
-        }
-        Ok(found)
-    }
-
-    /// The boards that hold an imported widget which its plugin has yet to check.
-    pub async fn boards_with_unchecked(&self) -> Result<Vec<Board>> {
-        self.boards_mentioning(r#""unchecked":"#.into()).await
-    }
-
-    async fn boards_mentioning(&self, needle: String) -> Result<Vec<Board>> {
-        self.read(move |db| {
-            let mut query = db.prepare_cached("SELECT session FROM boards WHERE instr(layout, ?) > 0")?;
-            let boards = query.query_and_then([needle], |row| load(db, row.get(0)?))?;
-            boards.filter_map(Result::transpose).collect()
-        })
-        .await
-    }
 }
 
-fn load(db: &Connection, id: i64) -> Stored<Option<Board>> {
+pub(super) fn load(db: &Connection, id: i64) -> Stored<Option<Board>> {
     let row: Option<(String, Option<u32>, Option<String>)> = db
         .prepare_cached(
             "SELECT key, revision, layout FROM sessions LEFT JOIN boards ON session = id WHERE id = ?",
@@ -187,6 +157,7 @@ impl Edit {
         )?
         .execute(params![id, board.revision, kept.count, kept.bytes, to_json(&board.layout)])?;
         super::waiting::index(tx, &self.before, &board)?;
+        super::ties::index(tx, &self.before, &board)?;
         crate::gallery::index(tx, &self.before, &board)?;
         history::bound_total(tx, &self.cache.history_growth, growth)?;
 

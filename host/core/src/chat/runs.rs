@@ -10,6 +10,9 @@ use crate::session::SessionKey;
 use crate::store::from_json;
 use crate::{Stored, Tx, now_ms};
 
+/// Through a reset, so that a message that is sent again is still known as a repeat.
+const KEPT_AFTER_RESET: i64 = 100;
+
 #[derive(Clone)]
 pub struct Run {
     pub id: String,
@@ -150,5 +153,16 @@ pub fn end(tx: &Tx, run: &Run) -> Stored<()> {
         "UPDATE runs SET status = ?, ended_at = ?, error = ?, summary = ?, request = NULL WHERE id = ?",
     )?
     .execute(params![word(run.status), run.ended_at, run.error, run.summary, run.id])?;
+    Ok(())
+}
+
+/// For a reset: only the latest runs stay, and without what they said.
+pub(super) fn forget_most(tx: &Tx, session: i64) -> Stored<()> {
+    tx.execute(
+        "DELETE FROM runs WHERE ended_at IS NOT NULL AND number IN
+         (SELECT number FROM runs WHERE session = ? ORDER BY number DESC LIMIT -1 OFFSET ?)",
+        [session, KEPT_AFTER_RESET],
+    )?;
+    tx.execute("UPDATE runs SET summary = NULL WHERE session = ?", [session])?;
     Ok(())
 }

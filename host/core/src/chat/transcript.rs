@@ -77,7 +77,7 @@ pub fn reset(tx: &Tx, session: i64) -> Stored<Message> {
     tx.execute("DELETE FROM messages WHERE session = ? AND seq < ?", [session, marker.meta.seq])?;
     tx.execute("DELETE FROM tallies WHERE session = ?", [session])?;
     tx.execute("DELETE FROM previews WHERE session = ?", [session])?;
-    tx.execute("UPDATE runs SET summary = NULL WHERE session = ?", [session])?;
+    super::runs::forget_most(tx, session)?;
     Ok(marker)
 }
 

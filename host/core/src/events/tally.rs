@@ -48,11 +48,10 @@ fn counts(row: &Row) -> rusqlite::Result<EventCounts> {
 }
 
 pub fn totals(db: &Connection, maker: Option<&str>) -> Stored<EventCounts> {
-    let mut query = db.prepare_cached(&format!(
-        "SELECT sum(messages), sum(events), sum(llm_calls), sum(tool_calls), sum(errors), sum(tokens), sum(cost),
-                sum(unpriced_calls) FROM tallies WHERE {} HAVING count(*) > 0",
-        crate::session::made_by("session", maker, "?")
-    ))?;
+    let mut query = db.prepare_cached(
+        "SELECT sum(messages), sum(events), sum(llm_calls), sum(tool_calls), sum(errors), CAST(sum(tokens) AS INTEGER),
+                sum(nanodollars) / 1e9, sum(unpriced_calls) FROM totals WHERE ?1 IS NULL OR maker = ?1 HAVING count(*) > 0",
+    )?;
     Ok(query.query_map([maker], counts)?.next().transpose()?.unwrap_or_default())
 }
 
@@ -71,7 +70,13 @@ impl Tally {
         let EventCounts { messages, events, llm_calls, tool_calls, errors, tokens, cost, unpriced_calls } =
             self.counts;
         let progress = to_json(&self.progress);
-        tx.prepare_cached("REPLACE INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
+        // A REPLACE would pass by the triggers that keep the totals.
+        let mut upsert = tx.prepare_cached(
+            "INSERT INTO tallies VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, (SELECT maker FROM sessions WHERE id = ?1))
+             ON CONFLICT DO UPDATE SET (messages, events, llm_calls, tool_calls, errors, tokens, cost, unpriced_calls, progress)
+             = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+        )?;
+        upsert.execute(params![
             session,
             messages,
             events,

@@ -10,26 +10,47 @@ CREATE TABLE sessions (
     has_board INTEGER NOT NULL DEFAULT 0,
     label TEXT,
     -- The fields that most sessions leave unset, as JSON.
-    details TEXT
+    details TEXT,
+    -- The rest repeat the above, for the indexes.
+    agent TEXT NOT NULL AS (substr(key, 7, instr(substr(key, 7), ':') - 1)),
+    -- Empty if no person made it.
+    maker TEXT NOT NULL,
+    parent TEXT,
+    -- The bits of session/traits.rs.
+    traits INTEGER NOT NULL,
+    -- Its label and display name in lower case, one a line.
+    names TEXT NOT NULL,
+    worked_until INTEGER
 ) STRICT;
 -- Each person has labels of their own, so that a clash tells nobody of another's. What nobody made is the operator's.
 CREATE UNIQUE INDEX sessions_by_label ON sessions (label, coalesce(details ->> 'created_by', 'operator'))
     WHERE label IS NOT NULL;
-CREATE INDEX sessions_by_maker ON sessions (details ->> 'created_by');
-CREATE INDEX sessions_in_order ON sessions (archived_at IS NULL, pinned_at, updated_at);
+-- It holds all that a search looks at.
+CREATE INDEX sessions_in_order ON sessions (traits, pinned_at, updated_at, id, key, names, maker);
+CREATE INDEX sessions_by_maker ON sessions (maker, traits, pinned_at, updated_at);
+CREATE INDEX sessions_by_parent ON sessions (parent, traits, pinned_at, updated_at) WHERE parent IS NOT NULL;
+CREATE INDEX sessions_by_work ON sessions (worked_until, traits, maker) WHERE worked_until IS NOT NULL;
 
 -- Kept by triggers, so that a page of the list never counts every row.
-CREATE TABLE session_counts (archived INTEGER PRIMARY KEY, count INTEGER NOT NULL) STRICT;
-INSERT INTO session_counts VALUES (0, 0), (1, 0);
+CREATE TABLE session_counts (
+    maker TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    traits INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (maker, agent, traits)
+) STRICT, WITHOUT ROWID;
 CREATE TRIGGER session_added AFTER INSERT ON sessions BEGIN
-    UPDATE session_counts SET count = count + 1 WHERE archived = (new.archived_at IS NOT NULL);
+    INSERT INTO session_counts VALUES (new.maker, new.agent, new.traits, 1) ON CONFLICT DO UPDATE SET count = count + 1;
 END;
 CREATE TRIGGER session_deleted AFTER DELETE ON sessions BEGIN
-    UPDATE session_counts SET count = count - 1 WHERE archived = (old.archived_at IS NOT NULL);
+    UPDATE session_counts SET count = count - 1 WHERE (maker, agent, traits) = (old.maker, old.agent, old.traits);
 END;
-CREATE TRIGGER session_archived AFTER UPDATE OF archived_at ON sessions BEGIN
-    UPDATE session_counts SET count = count - 1 WHERE archived = (old.archived_at IS NOT NULL);
-    UPDATE session_counts SET count = count + 1 WHERE archived = (new.archived_at IS NOT NULL);
+CREATE TRIGGER session_changed AFTER UPDATE ON sessions WHEN (old.maker, old.traits) != (new.maker, new.traits) BEGIN
+    UPDATE session_counts SET count = count - 1 WHERE (maker, agent, traits) = (old.maker, old.agent, old.traits);
+    INSERT INTO session_counts VALUES (new.maker, new.agent, new.traits, 1) ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+CREATE TRIGGER none_left AFTER UPDATE ON session_counts WHEN new.count = 0 BEGIN
+    DELETE FROM session_counts WHERE (maker, agent, traits) = (new.maker, new.agent, new.traits);
 END;
 
 CREATE TABLE boards (

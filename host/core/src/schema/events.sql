@@ -15,7 +15,9 @@ CREATE TABLE tallies (
     cost REAL NOT NULL,
     unpriced_calls INTEGER NOT NULL,
     -- Its task, plan and latest step, as JSON.
-    progress TEXT NOT NULL
+    progress TEXT NOT NULL,
+    -- Its session's, which is gone by the time that a deletion reaches this row.
+    maker TEXT NOT NULL
 ) STRICT;
 
 -- It holds no text, only the ids of events. `tags` names each one's session and filters.

@@ -6,18 +6,21 @@ mod list;
 mod makers;
 mod recent;
 mod records;
+mod selection;
+pub(crate) mod traits;
 
 use std::sync::LazyLock;
 
 pub use activity::Activity;
 pub use key::SessionKey;
 pub use list::{is_quick, list};
-pub(crate) use makers::made_by;
-pub use makers::{find_by_id, ids_made_by, state_of_all_made_by};
+pub use makers::{changes_to_all_made_by, find_by_id, ids_made_by};
+pub(crate) use makers::{made_by, makers_of};
 use pegboard_protocol::sessions::{BoardFace, BoardPresentation, PatchSession, PermissionMode, Session};
 use pegboard_protocol::{Result, require};
 pub use recent::{lately_at_work, latest_updated};
-pub use records::{create, find, get, missing, save};
+pub use records::{create, find, get, missing, save, write};
+pub(crate) use selection::{Order, Selection};
 use serde::{Deserialize, Serialize};
 
 use crate::text::check_length;

@@ -2,9 +2,20 @@
 
 use rusqlite::{Connection, params};
 
+use super::Record;
 use super::records::{COLUMNS, read};
-use super::{Record, made_by};
+use super::selection::{Order, Selection};
+use super::traits::CRON;
 use crate::Stored;
+
+/// When its work ended, which is never while it goes on. `None` if it has done none.
+pub(super) fn worked_until(record: &Record) -> Option<i64> {
+    let activity = record.activity();
+    let is_at_work = activity.is_running() || !activity.busy_children.is_empty();
+    activity
+        .status
+        .map(|_| if is_at_work { i64::MAX } else { activity.ended_at.unwrap_or(record.updated_at) })
+}
 
 /// Those at work, then those whose work ended after `since`, latest first.
 pub fn lately_at_work(
@@ -15,14 +26,9 @@ pub fn lately_at_work(
     limit: usize,
 ) -> Stored<Vec<Record>> {
     let mut query = db.prepare_cached(&format!(
-        "SELECT {COLUMNS}, iif(
-             details ->> '$.activity.status' = 'running' OR json_array_length(details, '$.activity.busy_children'),
-             {at_work}, coalesce(details ->> '$.activity.ended_at', updated_at)
-         ) AS ended FROM sessions
-         WHERE details ->> '$.activity.status' IS NOT NULL AND ended >= ?1 AND NOT (?2 AND key GLOB 'agent:*:cron:*')
-         AND {theirs} ORDER BY ended DESC LIMIT ?4",
-        at_work = i64::MAX,
-        theirs = made_by("id", maker, "?3")
+        "SELECT {COLUMNS} FROM sessions INDEXED BY sessions_by_work
+         WHERE worked_until >= ?1 AND NOT (?2 AND traits & {CRON}) AND (?3 IS NULL OR maker = ?3)
+         ORDER BY worked_until DESC LIMIT ?4"
     ))?;
     query.query_and_then(params![since, excludes_cron, maker, limit as i64], read)?.collect()
 }
@@ -34,16 +40,6 @@ pub fn latest_updated(
     limit: u32,
     offset: u32,
 ) -> Stored<(Vec<Record>, i64)> {
-    let theirs = made_by("id", maker, "?");
-    let mut query = db.prepare_cached(&format!(
-        "SELECT {COLUMNS} FROM sessions
-         WHERE id IN (SELECT id FROM sessions WHERE {theirs} ORDER BY updated_at DESC, id DESC LIMIT ? OFFSET ?)
-         ORDER BY updated_at DESC, id DESC"
-    ))?;
-    let records = query.query_and_then(params![maker, limit, offset], read)?.collect::<Stored<_>>()?;
-    let count = if maker.is_some() { "count(*) FROM sessions" } else { "sum(count) FROM session_counts" };
-    Ok((
-        records,
-        db.prepare_cached(&format!("SELECT {count} WHERE {theirs}"))?.query_row([maker], |row| row.get(0))?,
-    ))
+    let theirs = Selection::new(db, maker, None, |_| true)?;
+    Ok((theirs.page(db, Order::LatestFirst, limit, offset)?, theirs.count(db)?.into()))
 }

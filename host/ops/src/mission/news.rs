@@ -79,9 +79,9 @@ impl Ops {
     }
 
     /// Someone limited to their own sessions hears only when those have changed. Returns how they now stand.
-    fn tell_confined(&self, told: &HashMap<String, String>, trimmed: &Trimmed) -> HashMap<String, String> {
+    fn tell_confined(&self, told: &HashMap<String, i64>, trimmed: &Trimmed) -> HashMap<String, i64> {
         let tell = |person: String| {
-            let state = self.store.read_now(|db| session::state_of_all_made_by(db, &person)).ok()?;
+            let state = self.store.read_now(|db| session::changes_to_all_made_by(db, &person)).ok()?;
             let theirs = trimmed.iter().filter(|(_, maker)| maker.as_ref() == Some(&person));
             let trimmed: Vec<_> = theirs.map(|(key, _)| key.clone()).collect();
             if told.get(&person) != Some(&state) || !trimmed.is_empty() {

@@ -136,7 +136,7 @@ impl Intake {
         for usage in messages.iter().filter_map(|message| message.usage) {
             record.activity_mut().add_cost(usage);
         }
-        sources::save_session(tx, &mut record)?;
+        session::write(tx, &record)?;
         for document in &documents {
             sources::keep_receipt(tx, &self.source, Item::Document(&document.id), &())?;
             sources::add_document(tx, record.id, document)?;
