@@ -1,6 +1,6 @@
 //! Wires the gateway together and serves until told to stop.
 
-use std::io::{IsTerminal, stderr, stdout};
+use std::io::{IsTerminal, Write, stderr, stdout};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::sync::Arc;
@@ -26,6 +26,8 @@ pub enum Greeting {
 
 pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
     start_logging()?;
+    #[cfg(unix)]
+    allow_more_open_files();
     let stop = stop_signal()?;
     let folder = state::Folder::claim(flags.state_dir()?)?;
     let config = Config::read(&folder.path)?;
@@ -45,7 +47,7 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
         Err(cause) => return Err(sources::cannot_serve(wanted, cause).await),
     };
     let address = listener.local_addr()?;
-    folder.record(state::Served { address, proxy: proxy.clone() })?;
+    folder.record(state::Served { address, proxy: proxy.clone() });
 
     let secret = token_from_environment().map_or_else(|| folder.token(), Ok)?;
     let nearby = SocketAddr::new(reachable(address.ip()), address.port());
@@ -56,9 +58,11 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
     ops.start();
     ops.follow_sources().await?;
 
-    println!("Pegboard is listening on {}://{address}", if tls.is_some() { "https" } else { "http" });
+    // A log on a full disk is no reason not to serve.
+    let say = |line: &str| drop(writeln!(stdout(), "{line}"));
+    say(&format!("Pegboard is listening on {}://{address}", if tls.is_some() { "https" } else { "http" }));
     match greeting {
-        Greeting::Address => println!("Sign in with `pegboard dashboard`."),
+        Greeting::Address => say("Sign in with `pegboard dashboard`."),
         Greeting::SignInLink => invite(&ops, &secret, nearby, proxy.as_ref(), &folder.path).await?,
     }
     console::open(Settings {
@@ -72,9 +76,10 @@ pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
     let stop = async {
         stop.await;
         ops.close_runs().await;
-        ops.close_browsers().await;
+        ops.close_children().await;
     };
     pegboard_gateway::serve(listener, options, stop).await;
+    ops.close_store();
     Ok(())
 }
 
@@ -146,6 +151,18 @@ fn start_logging() -> Result<()> {
     let filter = filter.with_target("genai", LevelFilter::OFF);
     tracing_subscriber::registry().with(lines).with(filter).init();
     Ok(())
+}
+
+/// Each viewer holds one, and the usual soft limit is 1,024.
+#[cfg(unix)]
+fn allow_more_open_files() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    // macOS refuses more, whatever its hard limit says.
+    const WANTED: u64 = if cfg!(target_os = "macos") { 10_240 } else { 65_536 };
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.unwrap_or(WANTED).min(WANTED);
+    // Where it is refused, the limit stays as it was.
+    setrlimit(Resource::Nofile, Rlimit { current: current.map(|now| now.max(wanted)), maximum }).ok();
 }
 
 /// Listens from now on, so that a signal that comes early still stops the gateway cleanly.

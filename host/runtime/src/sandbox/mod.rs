@@ -5,6 +5,7 @@ mod door;
 mod entry;
 mod overtime;
 pub(crate) mod threads;
+mod unsaved;
 
 use std::sync::Arc;
 
@@ -25,14 +26,12 @@ use crate::names::printable;
 
 /// Calls in progress, across all plugins.
 const INSTANCES: u32 = 128;
-const MEMORIES_EACH: u32 = 2;
-const TABLES_EACH: u32 = 8;
+pub(crate) const MEMORIES_EACH: u32 = 2;
+pub(crate) const TABLES_EACH: u32 = 8;
 /// A Python component links one core instance for each of its native libraries.
-const CORE_INSTANCES_EACH: u32 = 256;
+pub(crate) const CORE_INSTANCES_EACH: u32 = 256;
 pub(crate) const TABLE_ELEMENTS: usize = 100_000;
 
-#[cfg(unix)]
-const OPEN_FILES: u64 = 10_240;
 
 const WIT_PACKAGE: &str = "pegboard:plugin/";
 
@@ -52,7 +51,6 @@ pub(crate) struct Code {
 
 impl Sandbox {
     pub fn new() -> Result<Arc<Self>> {
-        allow_more_open_files();
         // The pool reserves a terabyte of address space, which a few systems refuse.
         let engine = Engine::new(config().allocation_strategy(pool())).or_else(|_| Engine::new(&config()));
         let engine = engine.map_err(load_failed)?;
@@ -102,7 +100,24 @@ fn config() -> Config {
     config.epoch_interruption(true).wasm_memory64(false).max_wasm_stack(MIB).async_stack_size(4 * MIB);
     // Only native debuggers read these, though Windows insists on the second.
     config.generate_address_map(false).native_unwind_info(cfg!(windows));
+    if is_address_space_limited() {
+        // The code then checks its own bounds, where it would rely on 4 GiB of reserve for each memory.
+        config
+            .memory_reservation(0)
+            .memory_guard_size(64 * KIB as u64)
+            .memory_reservation_for_growth(16 * MIB as u64);
+    }
     config
+}
+
+/// As by `ulimit -v` or systemd's `LimitAS`, which the compiling child inherits.
+fn is_address_space_limited() -> bool {
+    #[cfg(target_os = "linux")]
+    return rustix::process::getrlimit(rustix::process::Resource::As)
+        .current
+        .is_some_and(|bytes| bytes < 2 << 40);
+    #[cfg(not(target_os = "linux"))]
+    false
 }
 
 fn pool() -> PoolingAllocationConfig {
@@ -126,18 +141,6 @@ fn pool() -> PoolingAllocationConfig {
         .table_keep_resident(64 * KIB)
         .max_unused_warm_slots(8);
     pool
-}
-
-/// Under the usual soft limit, the files that plugins hold open could leave none for connections.
-fn allow_more_open_files() {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-        let wanted = maximum.unwrap_or(u64::MAX).min(OPEN_FILES);
-        // Where it is refused, the limit stays as it was.
-        setrlimit(Resource::Nofile, Rlimit { current: current.map(|now| now.max(wanted)), maximum }).ok();
-    }
 }
 
 /// Without this, an interface of another version would look like one that is missing.
