@@ -121,6 +121,7 @@ test("a preview shows the whole board, with no frame, script, request or ticket"
   for (const [name, text] of Object.entries({ figures: "Forty-two", site: "site.test", live: "Live widget" })) {
     await tile(name).getByText(text).waitFor();
   }
+  assert.equal(await cards(page).getByText("Retry").count(), 0);
   const colour = await tile("plain")
     .locator("img")
     .evaluate(async (image) => {

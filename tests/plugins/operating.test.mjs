@@ -94,6 +94,15 @@ test("an update asks again with the difference, and one command rolls it back", 
   await assert.rejects(plugin.run({ do: "widgets" }), /not granted/);
 });
 
+test("other bytes under the same version and rights need a new decision", async () => {
+  const plugin = await installAs(gateway, puppet, "shifty");
+  const { digest } = await plugin.show();
+  const source = folder(puppet, "shifty", { files: { "assets/more.js": "1" } });
+  const shown = await cli(["install", source], { succeeds: false });
+  for (const fact of [source, (await inspect(gateway, source)).digest]) assert.ok(shown.includes(fact), shown);
+  assert.equal((await plugin.show()).digest, digest);
+});
+
 test("a failed update leaves the old version running", async () => {
   await installAs(gateway, butler, "butler");
   const widget = await pin(gateway, { kind: "html", html: "<p>x</p>" }, { tools: ["butler.hello"] });

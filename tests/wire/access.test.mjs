@@ -168,6 +168,20 @@ test("an encoded path is no way around a credential", async () => {
   }
 });
 
+test("nor is any protected route open once a letter or a slash of it is encoded, or encoded twice", async () => {
+  const guarded = Object.keys(ROUTES).filter((route) => !["app", "asset", "secret"].includes(ROUTES[route]));
+  const encoded = (prefix) => (mark) => prefix + mark.charCodeAt(0).toString(16);
+  for (const route of guarded) {
+    const plain = route.replaceAll(/\{[^}]+\}/g, "x");
+    for (const mark of [/[a-z]/, /(?<=.)\/|.$/]) {
+      for (const path of ["%", "%25"].map((prefix) => plain.replace(mark, encoded(prefix)))) {
+        const { status } = await gateway.fetch(path, { method: POSTED.test(route) ? "POST" : "GET" });
+        assert([401, 404, 405].includes(status), `${path} gave ${status}`);
+      }
+    }
+  }
+});
+
 test("a browser's origin must be the gateway's own or a listed one", async (t) => {
   const listing = await Gateway.start({ config: 'allowed_origins = ["https://Board.example/"]' });
   t.after(() => listing.stop());
