@@ -34,6 +34,8 @@ test("each decision on a widget has one entry, which outlives the session and a 
   await put(gateway, key, "weather", html("1"), { ...REACH, title: "The same bytes" });
   await gateway.call("board.widget.revoke", { sessionKey: key, name: "weather" });
   await decide(gateway, key, await put(gateway, key, "other", html("2"), REACH), "rejected");
+  // The copy carries that no, which is no decision of the mode's.
+  await gateway.call("board.widget.duplicate", { sessionKey: key, name: "other" });
   await gateway.call("sessions.patch", { key, permissionMode: "full" });
   await gateway.invoke(
     "show_widget",

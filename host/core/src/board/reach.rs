@@ -65,7 +65,7 @@ pub fn web_origin(text: &str) -> Result<String> {
         .ok_or_else(|| Error::invalid(format!("{} must be an http:// or https:// address", quoted(text))))
 }
 
-pub fn is_within(narrow: &Declared, wide: &Declared) -> bool {
+pub(super) fn is_within(narrow: &Declared, wide: &Declared) -> bool {
     narrow.net_origins.iter().all(|origin| wide.net_origins.contains(origin))
         && narrow.tools.iter().all(|tool| wide.tools.contains(tool))
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use pegboard_core::audit::{Actor, Entry};
-use pegboard_core::board::reach::is_within;
 use pegboard_core::board::{Edit, Widget, has_accepted};
 use pegboard_core::{Stored, Tx};
 use pegboard_protocol::board::GrantState;
@@ -28,7 +27,7 @@ pub fn of_edit(edit: &Edit, tx: &Tx, by: &Actor, mode: PermissionMode) -> Stored
 pub fn of_grant(old: Option<&Widget>, new: &Widget, by: &Actor, mode: PermissionMode) -> Option<Entry> {
     let grant = new.grant.as_ref()?;
     let had = old.filter(|old| old.content.sha256 == new.content.sha256).and_then(|old| old.grant.as_ref());
-    let had = had.filter(|had| is_within(&grant.declared, &had.declared));
+    let had = had.filter(|had| had.covers(grant));
     if had.is_some_and(|had| (had.state, had.revoked) == (grant.state, grant.revoked)) {
         return None;
     }
@@ -42,6 +41,8 @@ pub fn of_grant(old: Option<&Widget>, new: &Widget, by: &Actor, mode: Permission
         (GrantState::Granted, _, PermissionMode::Full) => ("grant.automatic", "Full access allowed"),
         (GrantState::Granted, _, PermissionMode::Workspace) => ("grant.reviewed", "The reviewer allowed"),
         (GrantState::Granted, ..) => ("grant.automatic", "An earlier grant allowed"),
+        // A mode gives its reason. Without one this is a copy, which carries a person's earlier no.
+        (GrantState::Rejected, ..) if grant.reason.is_none() => return None,
         (GrantState::Rejected, _, PermissionMode::Workspace) => ("grant.refused", "Workspace mode rejected"),
         (GrantState::Rejected, ..) => ("grant.refused", "The session's mode rejected"),
         _ => return None,
