@@ -55,6 +55,15 @@ test("it refuses to start beyond loopback in the clear, or with a certificate th
   await gateway.serve();
 });
 
+test("behind a proxy, a client is given URLs at the address that it called", async () => {
+  await gateway.halt();
+  await gateway.serve("--behind-proxy", "https://proxy.test/team");
+  const base = async (client) =>
+    (await client.call("plugin.surface.refresh", { surface: "canvas" })).pluginSurfaceUrls.canvas.split("/__")[0];
+  const proxied = await gateway.connect({}, { headers: { "x-forwarded-for": "203.0.113.9" } });
+  assert.deepEqual([await base(gateway.admin), await base(proxied)], [gateway.origin, "https://proxy.test/team"]);
+});
+
 test("it speaks HTTPS with a certificate in its folder, and takes up a renewed one once both files are there", async () => {
   const [first, renewed] = [selfSigned(), selfSigned()];
   save("fullchain.pem", `\ufeff${first.cert.replaceAll("\n", "\r\n")}`);

@@ -12,9 +12,9 @@ use base64::prelude::BASE64_STANDARD;
 use pegboard_ops::Caller;
 use url::Url;
 
-use crate::Gateway;
 use crate::listener::Peer;
 use crate::refusal::Refusal;
+use crate::{Gateway, Proxy};
 
 /// Marks a response whose handler has set a policy of its own. All others are sandboxed with no rights.
 #[derive(Clone)]
@@ -50,9 +50,21 @@ pub fn is_forwarded(headers: &HeaderMap) -> bool {
 }
 
 impl Gateway {
-    /// The address that the client called, which behind a proxy is the proxy's. It ends with no slash.
+    /// The proxy that the operator named, unless the request came past it, as through a tunnel.
+    pub fn proxy_passed(&self, headers: &HeaderMap) -> Option<&Proxy> {
+        let is_its =
+            |proxy: &&Proxy| is_forwarded(headers) || own_hosts(headers).any(|host| proxy.is_called(host));
+        self.proxy.as_ref().filter(is_its)
+    }
+
+    /// The address for links that the client may pass on: the proxy's, if there is one.
     pub fn address_for(&self, peer: &Peer, headers: &HeaderMap) -> String {
-        if let Some(proxy) = &self.proxy {
+        self.proxy.as_ref().map_or_else(|| self.address_called(peer, headers), Proxy::to_string)
+    }
+
+    /// The address at which this client reached the gateway. It ends with no slash.
+    pub fn address_called(&self, peer: &Peer, headers: &HeaderMap) -> String {
+        if let Some(proxy) = self.proxy_passed(headers) {
             return proxy.to_string();
         }
         let is_https = peer.is_encrypted || text(headers, "x-forwarded-proto") == Some("https");

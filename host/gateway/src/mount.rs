@@ -6,7 +6,6 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 
-use crate::guard::{is_forwarded, own_hosts};
 use crate::listener::Peer;
 use crate::{Gateway, Proxy};
 
@@ -28,16 +27,9 @@ impl FromRequestParts<Arc<Gateway>> for Mount {
     }
 }
 
-/// A tunnel, or the gateway's own browser, comes past the proxy.
 fn proxy_in_front(Parts { headers, extensions, .. }: &Parts, gateway: &Gateway) -> Option<Proxy> {
-    match &gateway.proxy {
-        Some(proxy) => {
-            let came_through = is_forwarded(headers) || own_hosts(headers).any(|host| proxy.is_called(host));
-            came_through.then(|| proxy.clone())
-        }
-        None if headers.contains_key("x-forwarded-prefix") => {
-            gateway.address_for(extensions.get::<Arc<Peer>>()?, headers).parse().ok()
-        }
-        None => None,
+    if gateway.proxy.is_none() && headers.contains_key("x-forwarded-prefix") {
+        return gateway.address_called(extensions.get::<Arc<Peer>>()?, headers).parse().ok();
     }
+    gateway.proxy_passed(headers).cloned()
 }
