@@ -147,10 +147,13 @@ impl Ops {
             }
             Subject::Run(id) => session::find(db, &runs::find(db, id)?.ok_or_else(|| not_yours(scope))?.key),
             Subject::Preview(id) => session::find(db, &previews::session_of(db, id)?),
-            Subject::Ticket(ticket) => match self.previewed(ticket)? {
-                Some(id) => session::find(db, &previews::session_by_id(db, id)?),
-                None => session::find_by_id(db, self.ticketed_board(ticket)?),
-            },
+            Subject::Ticket(ticket) => {
+                let claims = self.claims(ticket)?;
+                match claims.preview() {
+                    Some(id) => session::find(db, &previews::session_by_id(db, id)?),
+                    None => session::find_by_id(db, claims.board),
+                }
+            }
         })?;
         found.map_or(Ok(()), |session| caller.require_owner_of(scope, &session))
     }

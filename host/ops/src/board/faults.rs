@@ -135,8 +135,9 @@ impl Awaited {
 
 impl Ops {
     async fn shown_by(&self, ticket: &str) -> Result<Shown> {
-        let Some(id) = self.previewed(ticket)? else {
-            let Holder { board, widget } = self.redeem(ticket).await?;
+        let claims = self.claims(ticket)?;
+        let Some(id) = claims.preview() else {
+            let Holder { board, widget } = self.holder_of(claims).await?;
             let source = Source::Pinned(widget.clone());
             return Ok(Shown { board, document: widget.put_at.into(), name: widget.name.clone(), source });
         };

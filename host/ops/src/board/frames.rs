@@ -25,10 +25,11 @@ pub enum Frame {
 
 impl Ops {
     pub async fn frame(&self, ticket: &str) -> Result<Frame> {
-        if let Some(id) = self.previewed(ticket)? {
+        let claims = self.claims(ticket)?;
+        if let Some(id) = claims.preview() {
             return self.preview_frame(id).await;
         }
-        let holder = self.redeem(ticket).await?;
+        let holder = self.holder_of(claims).await?;
         let widget = &holder.widget;
         if let Some(site) = &widget.content.site {
             return Ok(Frame::Site {

@@ -45,24 +45,19 @@ impl Caller {
 }
 
 impl Ops {
-    fn claims(&self, ticket: &str) -> Result<Claims> {
+    /// What a ticket says, if it is ours and its credentials stand.
+    pub(crate) fn claims(&self, ticket: &str) -> Result<Claims> {
         let claims = self.tickets.read(ticket);
         let claims = claims.filter(|claims| claims.credentials.iter().all(|&id| self.keyring.stands(id)));
         claims.ok_or_else(|| void("It is wrong, expired or revoked."))
     }
 
-    pub(crate) fn ticketed_board(&self, ticket: &str) -> Result<i64> {
-        Ok(self.claims(ticket)?.board)
-    }
-
-    /// The preview that a good ticket stands for, if that is what it is.
-    pub(crate) fn previewed(&self, ticket: &str) -> Result<Option<i64>> {
-        Ok(Some(-self.claims(ticket)?.board).filter(|&id| id > 0))
-    }
-
     /// Checks a ticket against the board, the grant, the credential and the plugin as they are now.
     pub(crate) async fn redeem(&self, ticket: &str) -> Result<Holder> {
-        let claims = self.claims(ticket)?;
+        self.holder_of(self.claims(ticket)?).await
+    }
+
+    pub(crate) async fn holder_of(&self, claims: Claims) -> Result<Holder> {
         require!(claims.board > 0, "ticket: a preview has no capabilities; pin it first");
         let board =
             self.store.board_by_id(claims.board).await?.ok_or_else(|| void("Its session is gone."))?;

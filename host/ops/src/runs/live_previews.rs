@@ -73,11 +73,12 @@ impl Ops {
 
     /// Redeems a widget's ticket, or that of a preview that hosts an app.
     pub(crate) async fn redeem_to_talk(&self, ticket: &str) -> Result<Holder> {
-        if let Some(id) = self.previewed(ticket)?
+        let claims = self.claims(ticket)?;
+        if let Some(id) = claims.preview()
             && let Some(holder) = self.preview_holder(id).await?
         {
             return holder.kind(&self.registry()).map(drop).map(|()| holder);
         }
-        self.redeem(ticket).await
+        self.holder_of(claims).await
     }
 }
