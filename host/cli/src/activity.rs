@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::client::Client;
 use crate::settings::Settings;
-use crate::terminal::{duration, print_json, print_line, table};
+use crate::terminal::{duration, headed_table, print_json, print_line, table};
 
 const PAGE: u32 = 500;
 const LINE_CHARACTERS: usize = 160;
@@ -116,7 +116,7 @@ async fn sessions(client: &mut Client, limit: usize, json: bool) -> Result<()> {
         ]
     });
     let heads = ["KEY", "NAME", "STATUS", "MESSAGES", "EVENTS", "TOKENS", "COST", "UPDATED"];
-    table("", [heads.map(String::from)].into_iter().chain(rows).collect());
+    headed_table(heads, rows);
     Ok(())
 }
 

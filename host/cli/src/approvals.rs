@@ -9,19 +9,10 @@ use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::settings::Settings;
-use crate::terminal::print_json;
-
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(subcommand)]
-    command: Option<Command>,
-    /// Print JSON
-    #[arg(long, global = true)]
-    json: bool,
-}
+use crate::terminal::{OrJson, print_json};
 
 #[derive(clap::Subcommand)]
-enum Command {
+pub enum Command {
     /// Show everything that waits for a decision (the default)
     List,
     /// Say yes
@@ -30,7 +21,7 @@ enum Command {
     Reject { id: String },
 }
 
-pub async fn run(Args { command, json }: Args, settings: &Settings) -> Result<()> {
+pub async fn run(OrJson { command, json }: OrJson<Command>, settings: &Settings) -> Result<()> {
     let mut client = Client::connect(settings).await?;
     let (id, decision, done) = match command.unwrap_or(Command::List) {
         Command::Allow { id } => (id, Decision::Granted, "Allowed."),

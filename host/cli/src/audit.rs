@@ -5,7 +5,7 @@ use pegboard_protocol::audit::{AuditEntry, AuditPage, ListAudit};
 
 use crate::client::Client;
 use crate::settings::Settings;
-use crate::terminal::{print_json, table};
+use crate::terminal::{headed_table, print_json};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +40,7 @@ pub async fn run(Args { limit, search, json }: Args, settings: &Settings) -> Res
             [pegboard_core::zone::local_time(at), who, action, what]
         },
     );
-    table("", [["WHEN", "WHO", "ACTION", "WHAT"].map(String::from)].into_iter().chain(rows).collect());
+    headed_table(["WHEN", "WHO", "ACTION", "WHAT"], rows);
     if log.has_more {
         eprintln!("There are older entries; raise --limit to see them.");
     }

@@ -70,9 +70,9 @@ enum Command {
     #[command(subcommand)]
     Import(import::Command),
     /// List what waits for a decision, and allow or reject it
-    Approvals(approvals::Args),
+    Approvals(terminal::OrJson<approvals::Command>),
     /// List and approve nodes, and work their panels
-    Nodes(nodes::Args),
+    Nodes(terminal::OrJson<nodes::Command>),
     /// Put, list and remove widgets
     #[command(subcommand)]
     Widget(widget::Command),
@@ -149,7 +149,9 @@ async fn run(Cli { flags, command }: Cli) -> Result<()> {
             terminal::print_line(str::from_utf8(&script)?).map(drop)
         }
         Some(Command::Plugin(command)) => plugin::run(command, &settings()?).await,
-        Some(Command::CheckScripts | Command::FindLoops | Command::CheckSchema) => unreachable!("main runs it"),
+        Some(Command::CheckScripts | Command::FindLoops | Command::CheckSchema) => {
+            unreachable!("main runs it")
+        }
     }
 }
 

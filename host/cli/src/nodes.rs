@@ -13,22 +13,13 @@ use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::settings::Settings;
-use crate::terminal::{print_json, table};
+use crate::terminal::{OrJson, headed_table, print_json, table};
 
 const SHORT_ID: usize = 12;
 const SHORTEST_PREFIX: usize = 6;
 
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(subcommand)]
-    command: Option<Command>,
-    /// Print JSON
-    #[arg(long, global = true)]
-    json: bool,
-}
-
 #[derive(clap::Subcommand)]
-enum Command {
+pub enum Command {
     /// List the nodes (the default)
     Status,
     /// Show where each of a node's commands stands at the three gates
@@ -47,14 +38,14 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct Which {
+pub struct Which {
     /// Its id, the start of its id, or its name
     #[arg(long)]
     node: String,
 }
 
 #[derive(clap::Subcommand)]
-enum Canvas {
+pub enum Canvas {
     /// Show the panel
     Present {
         #[command(flatten)]
@@ -76,7 +67,7 @@ enum Canvas {
 }
 
 #[derive(clap::Args, Serialize)]
-struct Placement {
+pub struct Placement {
     #[arg(long, allow_negative_numbers = true)]
     x: Option<i32>,
     #[arg(long, allow_negative_numbers = true)]
@@ -107,7 +98,7 @@ impl Waiting {
     }
 }
 
-pub async fn run(Args { command, json }: Args, settings: &Settings) -> Result<()> {
+pub async fn run(OrJson { command, json }: OrJson<Command>, settings: &Settings) -> Result<()> {
     let client = &mut Client::connect(settings).await?;
     let (answer, done) = match command.unwrap_or(Command::Status) {
         Command::Status => {
@@ -233,8 +224,8 @@ fn print_status(nodes: &[Node]) {
         let id = format!("{:.SHORT_ID$}", identity.node_id);
         [identity.name().into(), id, identity.platform.clone(), state(node), commands]
     });
-    let head = ["NAME", "ID", "PLATFORM", "STATE", "COMMANDS"].map(String::from);
-    table("", [head].into_iter().chain(rows).collect());
+    let head = ["NAME", "ID", "PLATFORM", "STATE", "COMMANDS"];
+    headed_table(head, rows);
     for node in nodes {
         if let Some(id) = &node.pending_request_id {
             let commands = listed(node.pending_declared_commands.iter().flatten().map(String::as_str));
@@ -255,8 +246,8 @@ fn print_node(node: &Node) {
         .gates
         .iter()
         .map(|it| [it.command.clone(), answer(node.paired), answer(it.approved), answer(it.allowed)]);
-    let head = ["COMMAND", "PAIRED", "APPROVED", "ALLOWED BY POLICY"].map(String::from);
-    table("", [head].into_iter().chain(rows).collect());
+    let head = ["COMMAND", "PAIRED", "APPROVED", "ALLOWED BY POLICY"];
+    headed_table(head, rows);
     for refusal in node.gates.iter().filter_map(|gates| gates.refusal.as_ref()).collect::<BTreeSet<_>>() {
         println!("\n{refusal}.");
     }
@@ -269,6 +260,6 @@ fn print_waiting(all: &[Waiting]) {
     let rows = all.iter().map(|it| {
         [it.request_id.clone(), it.name.clone(), format!("{:.SHORT_ID$}", it.node_id), it.subject()]
     });
-    table("", [["REQUEST", "NODE", "ID", "WAITS FOR"].map(String::from)].into_iter().chain(rows).collect());
+    headed_table(["REQUEST", "NODE", "ID", "WAITS FOR"], rows);
     println!("\nDecide with `pegboard nodes approve REQUEST` or `pegboard nodes reject REQUEST`.");
 }

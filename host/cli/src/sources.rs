@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::door::Door;
 use crate::settings::{Flags, Settings, reachable};
-use crate::terminal::{print_json, table};
+use crate::terminal::{headed_table, print_json};
 
 /// OpenClaw takes the next few ports as well, for its sandbox and its browser.
 const PORTS_CLEAR_OF_OPENCLAW: u16 = 1_000;
@@ -129,8 +129,8 @@ fn print_sources(sources: Vec<Source>) -> Result<()> {
         let [url, folder, problem] = [url, folder, problem].map(Option::unwrap_or_default);
         [name, word(state), url, folder, problem]
     });
-    let heading = ["NAME", "STATE", "ADDRESS", "IMPORTED FROM", ""].map(String::from);
-    table("", [heading].into_iter().chain(rows).collect());
+    let heading = ["NAME", "STATE", "ADDRESS", "IMPORTED FROM", ""];
+    headed_table(heading, rows);
     Ok(())
 }
 

@@ -4,12 +4,22 @@ use std::io::{ErrorKind, Write, stdin, stdout};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use pegboard_core::text::one_line;
 use pegboard_core::text_file;
 use pegboard_protocol::frame::MAX_FRAME_BYTES;
 use serde::Serialize;
 
 /// Indentation is not sent, so a file may be larger than a request.
 const MAX_FILE_BYTES: usize = 2 * MAX_FRAME_BYTES;
+
+#[derive(clap::Args)]
+pub struct OrJson<C: clap::Subcommand> {
+    #[command(subcommand)]
+    pub command: Option<C>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
 
 /// A file, or else standard input.
 pub fn read_text(file: Option<&Path>) -> Result<String> {
@@ -44,12 +54,14 @@ pub fn table<const N: usize>(indent: &str, rows: Vec<[String; N]>) {
     let widths: [usize; N] = std::array::from_fn(width);
     for row in &rows {
         let line: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-        if !print_line(&format!("{indent}{}", line.trim_end().replace(char::is_control, " ")))
-            .unwrap_or(false)
-        {
+        if !print_line(&format!("{indent}{}", one_line(line.trim_end()))).unwrap_or(false) {
             return;
         }
     }
+}
+
+pub fn headed_table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) {
+    table("", [headings.map(String::from)].into_iter().chain(rows).collect());
 }
 
 /// Such as "2h 5m 3s".

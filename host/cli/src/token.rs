@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::settings::Settings;
-use crate::terminal::{print_json, table};
+use crate::terminal::{headed_table, print_json};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -51,7 +51,7 @@ pub async fn run(command: Command, settings: &Settings) -> Result<()> {
                 let scopes: Vec<_> = token.scopes.into_iter().map(Scope::name).collect();
                 [token.name, word(token.kind), scopes.join(",")]
             });
-            table("", [["NAME", "KIND", "SCOPES"].map(String::from)].into_iter().chain(rows).collect());
+            headed_table(["NAME", "KIND", "SCOPES"], rows);
         }
         Command::Revoke { name } => {
             client.call::<Value>("tokens.revoke", &RevokeToken { name: name.clone() }).await?;

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use pegboard_protocol::board::{Snapshot, View, Widget};
+use pegboard_protocol::frame::word;
 use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::settings::Settings;
-use crate::terminal::{parse_json, print_json, read_text, table};
+use crate::terminal::{headed_table, parse_json, print_json, read_text};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -140,8 +141,8 @@ async fn list(common: &Common, settings: &Settings) -> Result<()> {
         }
         return print_json(&board);
     }
-    let heading = ["NAME", "KIND", "TAB", "SIZE", "STATE", "TITLE"].map(String::from);
-    table("", [heading].into_iter().chain(board.widgets.into_iter().map(row)).collect());
+    let heading = ["NAME", "KIND", "TAB", "SIZE", "STATE", "TITLE"];
+    headed_table(heading, board.widgets.into_iter().map(row));
     Ok(())
 }
 
@@ -149,7 +150,7 @@ fn row(widget: Widget) -> [String; 6] {
     let state = match widget.view {
         Some(View::Unavailable { .. }) => "unavailable".into(),
         Some(View::Site { accepted: false, .. } | View::Stream { awaits: Some(_), .. }) => "pending".into(),
-        _ => json!(widget.grant_state).as_str().unwrap_or_default().replace("none", "ready"),
+        _ => word(widget.grant_state).replace("none", "ready"),
     };
     let kind = widget.registered_content_kind.or(widget.plugin_kind).unwrap_or("html".into());
     let size = format!("{}x{}", widget.size_w, widget.size_h);

@@ -3,10 +3,10 @@
 use pegboard_protocol::frame::word;
 use pegboard_protocol::plugins::{LogLine, Plugin, PluginDetail, PluginList, PluginReview, Setting};
 
-use crate::terminal::{print_line, table};
+use crate::terminal::{headed_table, print_line, table};
 
 pub fn list(list: &PluginList) {
-    let header = ["ID", "VERSION", "STATE", "ORIGIN", "DESCRIPTION"].map(String::from);
+    let header = ["ID", "VERSION", "STATE", "ORIGIN", "DESCRIPTION"];
     let row = |plugin: &Plugin| {
         let about =
             plugin.error.as_ref().or(plugin.description.as_ref()).and_then(|text| text.lines().next());
@@ -18,7 +18,7 @@ pub fn list(list: &PluginList) {
             about.unwrap_or("").into(),
         ]
     };
-    table("", [header].into_iter().chain(list.plugins.iter().map(row)).collect());
+    headed_table(header, list.plugins.iter().map(row));
     for diagnostic in &list.diagnostics {
         eprintln!("warning: {diagnostic}");
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pegboard_core::board::names::{check_title, check_widget_name, numbered};
 use pegboard_core::board::{self, Edit, MAX_WIDGETS, Prepared, Put, by_a_person};
 use pegboard_core::session::SessionKey;
-use pegboard_core::text::quoted;
+use pegboard_core::text::{counted, quoted};
 use pegboard_core::{Stored, Tx};
 use pegboard_protocol::board::Snapshot;
 use pegboard_protocol::board_file::{BoardFile, FileTab, FileWidget, ImportBoard};
@@ -59,7 +59,7 @@ pub async fn import(ops: &Arc<Ops>, caller: &Caller, request: ImportBoard) -> Re
         for (entry, new) in checked {
             add_widget(edit, tx, tab_ids[entry.tab_id.as_str()].clone(), entry, new, mode)?;
         }
-        let summary = format!("Imported {count} widget{}", if count == 1 { "" } else { "s" });
+        let summary = format!("Imported {}", counted(count, "widget"));
         notes.insert(0, format!("{summary}."));
         Ok(Change { notes, ..Change::new(summary) })
     })
