@@ -1,7 +1,7 @@
 //! Reads of the ledger's sums.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::ToSpan;
 use jiff::civil::Date;
@@ -18,6 +18,7 @@ const DEFAULT_DAYS: u32 = 30;
 const MAX_DAYS: u32 = 3_660;
 const DEFAULT_SESSIONS: u32 = 50;
 const MAX_SESSIONS: u32 = 1_000;
+const OF_ROOT: &str = "INDEXED BY ledger_sums_by_root WHERE per = 'session' AND parent = ?";
 
 /// The figures of `ledger_sums`, in the table's order.
 #[derive(Clone, Copy, Default)]
@@ -85,15 +86,48 @@ impl Days {
     }
 
     /// Hands over each row's day, agent, parent and name, and its figures. Returns their total.
-    fn scan(
+    fn scan(&self, db: &Connection, per: &str, take: impl FnMut([&str; 4], Sums) -> bool) -> Stored<Sums> {
+        self.scan_where(db, "WHERE per = ?", per, take)
+    }
+
+    /// How many root sessions made calls, and the dearest of them. It reads no more than the ranking needs.
+    fn dearest_roots(
         &self,
         db: &Connection,
-        per: &str,
+        request: &ReadUsage,
+        limit: usize,
+    ) -> Stored<(usize, Vec<String>)> {
+        let mut query = db.prepare_cached(
+            "SELECT parent, cost, input + output + cache_read + cache_write FROM ledger_sums
+             WHERE per = 'session' AND day BETWEEN ?1 AND ?2 AND (?3 IS NULL OR agent = ?3 COLLATE NOCASE)",
+        )?;
+        let mut rows =
+            query.query(params![self.first.to_string(), self.last.to_string(), request.agent_id])?;
+        let mut roots = HashMap::<String, (i64, i64)>::new();
+        while let Some(row) = rows.next()? {
+            let (nanos, tokens) = roots.entry(row.get(0)?).or_default();
+            *nanos += row.get::<_, i64>(1)?;
+            *tokens += row.get::<_, i64>(2)?;
+        }
+        let mut ranked: Vec<_> = roots.into_iter().map(|(root, amount)| (Reverse(amount), root)).collect();
+        let count = ranked.len();
+        if limit < count {
+            ranked.select_nth_unstable(limit);
+        }
+        Ok((count, ranked.into_iter().take(limit).map(|(_, root)| root).collect()))
+    }
+
+    /// `selection` has one parameter, for `value`.
+    fn scan_where(
+        &self,
+        db: &Connection,
+        selection: &str,
+        value: &str,
         mut take: impl FnMut([&str; 4], Sums) -> bool,
     ) -> Stored<Sums> {
         let mut query =
-            db.prepare_cached("SELECT * FROM ledger_sums WHERE per = ? AND day BETWEEN ? AND ?")?;
-        let mut rows = query.query(params![per, self.first.to_string(), self.last.to_string()])?;
+            db.prepare_cached(&format!("SELECT * FROM ledger_sums {selection} AND day BETWEEN ? AND ?"))?;
+        let mut rows = query.query(params![value, self.first.to_string(), self.last.to_string()])?;
         let mut total = Sums::default();
         while let Some(row) = rows.next()? {
             let mut sums = Sums::default();
@@ -154,16 +188,22 @@ pub fn by_session(db: &Connection, settings: &Settings, request: &ReadUsage) -> 
     let range = Days::of(request, settings.today())?;
     let only =
         request.key.as_ref().map(|key| SessionKey::parse(key, request.agent_id.as_deref())).transpose()?;
-    let mut groups = BTreeMap::<String, Sums>::new();
-    let total = range.scan(db, "session", |[_, agent, root, session], sums| {
-        let group = match &only {
-            Some(key) => [root, session].contains(&key.as_str()).then_some(session),
-            None => is_wanted(request, agent).then_some(root),
-        };
-        group.map(|group| groups.entry(group.into()).or_default().add(sums)).is_some()
-    })?;
-    let total_count = groups.len();
     let limit = request.limit.unwrap_or(DEFAULT_SESSIONS).min(MAX_SESSIONS) as usize;
+    let mut groups = BTreeMap::<String, Sums>::new();
+    let (total_count, total) = if let Some(key) = only {
+        let total = range.scan(db, "session", |[.., root, session], sums| {
+            let is_taken = [root, session].contains(&key.as_str());
+            is_taken.then(|| groups.entry(session.into()).or_default().add(sums)).is_some()
+        })?;
+        (groups.len(), total)
+    } else {
+        let (count, dearest) = range.dearest_roots(db, request, limit)?;
+        for root in dearest {
+            let sums = range.scan_where(db, OF_ROOT, &root, |[_, agent, ..], _| is_wanted(request, agent))?;
+            groups.insert(root, sums);
+        }
+        (count, range.scan(db, "model", |[_, agent, ..], _| is_wanted(request, agent))?)
+    };
     let row = |(key, usage): (String, UsageTotals)| {
         let record = session::find(db, &SessionKey::parse(&key, None)?)?;
         let deleted = record.is_none();
