@@ -72,11 +72,16 @@ impl ToolCall {
     }
 
     pub async fn plugin_tool(&self, tool: &Export, args: &Value) -> Result<Value> {
+        // An outside agent has no chat to show a widget in.
+        self.call_plugin(tool, args, !self.is_in_run()).await
+    }
+
+    pub(crate) async fn call_plugin(&self, tool: &Export, args: &Value, text_only: bool) -> Result<Value> {
         // The plan may look at the session, so a new one is made first.
         self.session().await?;
         let plan = self.ops.runtime.plan_tool(tool, args, &self.context()).await?;
         self.permit_plan(tool, &plan.clone().unwrap_or_default(), args).await?;
-        let context = Context { plan, ..self.context() };
+        let context = Context { plan, text_only, ..self.context() };
         parse(&self.ops.runtime.call_tool(tool, args, &context).await?)
     }
 

@@ -36,6 +36,9 @@ pub struct Context {
     /// The caller may look at the session, but not change it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub read_only: bool,
+    /// Nothing will display a `$show` in this tool's answer.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub text_only: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<crate::Plan>,
 }

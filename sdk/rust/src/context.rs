@@ -15,6 +15,8 @@ pub struct Context {
     pub admin: bool,
     /// The viewer of a `stream` may look at the session, but not change it.
     pub read_only: bool,
+    /// Nothing will display a `$show` in this tool's answer, so one that is costly to make can be left out.
+    pub text_only: bool,
     /// What the tool's `#[plan]` function answered for this call, all of which has been allowed.
     pub plan: Option<crate::Plan>,
 }

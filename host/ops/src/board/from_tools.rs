@@ -102,7 +102,7 @@ impl ToolCall {
                 quoted(&name)
             ))
         })?;
-        let mut result = self.plugin_tool(tool, &arguments).await?;
+        let mut result = self.call_plugin(tool, &arguments, false).await?;
         let (shown, failure) = (self.take_shown(&mut result, tool), failure_of(&result));
         match shown {
             Some((_, content)) => Ok((content, failure)),
