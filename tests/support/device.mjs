@@ -20,9 +20,11 @@ export class Device {
     const params = this.gateway.connectParams({ scopes, role, ...rest });
     const { nonce, ts } = client.challenge;
     const signedAt = proof?.signedAt ?? ts;
-    const { id, mode, platform } = params.client;
+    const { id, mode, platform, deviceFamily = "" } = params.client;
     const common = [form, this.id, id, mode, role, scopes.join(), signedAt, params.auth.token, nonce];
-    const text = [...common, ...(form === "v3" ? [platform.toLowerCase(), ""] : [])].join("|");
+    const text = [...common, ...(form === "v3" ? [platform, deviceFamily].map((part) => part.toLowerCase()) : [])].join(
+      "|",
+    );
     const signature = sign(null, Buffer.from(text), this.keys.privateKey).toString("base64url");
     const device = { id: this.id, publicKey: this.publicKey, signature, signedAt, nonce, ...proof };
     client.hello = await client.call("connect", { ...params, device });
@@ -51,8 +53,8 @@ export class Node extends Device {
     return node;
   }
 
-  async connect({ commands = CANVAS, platform = "linux", ...rest } = {}) {
-    const client = { id: "node-host", mode: "node", version: "1.0.0", platform, displayName: this.name };
+  async connect({ commands = CANVAS, platform = "linux", deviceFamily, ...rest } = {}) {
+    const client = { id: "node-host", mode: "node", version: "1.0.0", platform, deviceFamily, displayName: this.name };
     this.client = await super.connect({ role: "node", scopes: [], caps: ["canvas"], commands, client, ...rest });
     return this.client;
   }
