@@ -134,6 +134,7 @@ async fn invite(
         println!("  From elsewhere: {}", sign_in::link(&proxy.to_string(), None, &printed));
     }
     println!("\nThe link works once. `pegboard dashboard` makes another.");
+    println!("Data and config.toml are kept in {}. Ctrl+C stops the gateway.", state_dir.display());
     if stdout().is_terminal() {
         // A link of its own, so that the printed one still works if this opens the wrong browser, or none.
         let _ = sign_in::open(&sign_in::link(&nearby, None, &code().await?), state_dir);

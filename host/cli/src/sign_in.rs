@@ -1,9 +1,10 @@
 //! `pegboard dashboard`: a link that signs a browser in, once.
 
-use std::io::{IsTerminal, Write, stdout};
+use std::io::{IsTerminal, stdout};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use pegboard_core::disk;
 use pegboard_core::session::SessionKey;
 use pegboard_ops::{is_loopback, link_base};
 use pegboard_protocol::access::{CreateLink, SignInCode};
@@ -80,12 +81,14 @@ fn print_qr(link: &str) -> Result<()> {
 
 /// Every user of the machine can read a command line, so the browser is given a private file that leads to the link.
 pub fn open(link: &str, state_dir: &Path) -> Result<()> {
-    // A temporary file has mode 0600. A link holds nothing that HTML would need escaped.
-    let mut page = tempfile::NamedTempFile::new_in(state_dir)?;
-    writeln!(page, r#"<!doctype html><meta http-equiv="refresh" content="0;url={link}">"#)?;
-    writeln!(page, r#"<title>Pegboard</title><a href="{link}">Open Pegboard</a>"#)?;
+    // A link holds nothing that HTML would need escaped.
+    let page = format!(
+        r#"<!doctype html><meta http-equiv="refresh" content="0;url={link}">
+<title>Pegboard</title><a href="{link}">Open Pegboard</a>
+"#
+    );
     let path = std::path::absolute(state_dir.join(state::SIGN_IN_PAGE))?;
-    page.persist(&path)?;
+    disk::replace(&path, page.as_bytes()).map_err(|cause| disk::unusable(&path, cause))?;
     Ok(open::that_detached(path)?)
 }
 

@@ -19,6 +19,7 @@ pub struct Actor {
     pub through: Option<String>,
 }
 
+#[derive(Clone)]
 #[must_use]
 pub struct Entry {
     by: Actor,

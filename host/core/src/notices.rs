@@ -25,9 +25,9 @@ pub fn add(tx: &Tx, board: &Board, widget: &str, kind: NoticeKind, text: &str) -
     let alike = "FROM notices WHERE session = ?1 AND is_prompt = ?2";
     let repeats = tx
         .prepare_cached(&format!(
-            "SELECT 1 FROM notices WHERE id = (SELECT max(id) {alike} AND widget = ?3) AND at > ?4 AND text = ?5"
+            "SELECT 1 FROM notices WHERE id = (SELECT max(id) {alike} AND widget = ?3) AND abs(at - ?4) < {REPEAT_WINDOW_MS} AND text = ?5"
         ))?
-        .exists(params![board.id, is_prompt, widget, now - REPEAT_WINDOW_MS, text])?;
+        .exists(params![board.id, is_prompt, widget, now, text])?;
     if repeats && !is_prompt {
         return Ok(None);
     }

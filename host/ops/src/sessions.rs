@@ -24,10 +24,13 @@ pub async fn list(ops: &Arc<Ops>, caller: &Caller, mut request: ListSessions) ->
         request.created_by = Some(person.into());
     }
     let mode = ops.default_mode;
-    if session::is_quick(&request) {
-        return ops.store.read_now(|db| session::list(db, request, mode));
-    }
-    ops.store.read(move |db| session::list(db, request, mode)).await
+    let mut page = if session::is_quick(&request) {
+        ops.store.read_now(|db| session::list(db, request, mode))?
+    } else {
+        ops.store.read(move |db| session::list(db, request, mode)).await?
+    };
+    ops.engine.unstored.correct_rows(&mut page.sessions);
+    Ok(page)
 }
 
 pub async fn describe(ops: &Arc<Ops>, _: &Caller, request: SessionRef) -> Result<Value> {
@@ -231,11 +234,21 @@ fn saved(entry: Session) -> SessionSaved {
 
 impl Ops {
     pub(crate) fn session(&self, key: &SessionKey) -> Result<Option<Session>> {
-        Ok(self.store.read_now(|db| session::find(db, key))?.map(|record| record.into_row(self.default_mode)))
+        let record = self.store.read_now(|db| session::find(db, key))?;
+        let mut row = record.map(|record| record.into_row(self.default_mode));
+        self.engine.unstored.correct_rows(&mut row);
+        Ok(row)
     }
 
     /// Tells subscribers once the change is on disk, and returns the row that they get.
     pub(crate) fn announce_session(self: &Arc<Self>, tx: &mut Tx, record: Record, reason: &str) -> Session {
+        let row = record.into_row(self.default_mode);
+        let (ops, announced, reason) = (self.clone(), row.clone(), reason.to_owned());
+        tx.after_commit(move || ops.announce_row(announced, reason));
+        row
+    }
+
+    pub(crate) fn announce_row(&self, row: Session, reason: impl Into<String>) {
         #[derive(Serialize)]
         struct Event {
             #[serde(flatten)]
@@ -243,16 +256,14 @@ impl Ops {
             #[serde(flatten)]
             row: Session,
         }
-        let row = record.into_row(self.default_mode);
         let change = SessionChanged {
             session_key: row.key.clone(),
             reason: reason.into(),
             ts: now_ms(),
             session: Some(row.clone()),
         };
-        let (ops, event) = (self.clone(), Event { change, row: row.clone() });
-        tx.after_commit(move || ops.sessions_changed(event.row.created_by.as_deref(), &event));
-        row
+        let event = Event { change, row };
+        self.sessions_changed(event.row.created_by.as_deref(), &event);
     }
 
     fn sessions_changed(&self, owner: Option<&str>, event: &impl Serialize) {

@@ -48,8 +48,9 @@ fn sessions(ops: &Ops) -> Result<SessionsInBrief> {
 }
 
 pub async fn health(ops: &Arc<Ops>, _: &Caller, _: Value) -> Result<Value> {
+    let (problem, warning) = (ops.store.check().await.err(), ops.runtime.check_cache().await.err());
     let mut health = json!({
-        "ok": true,
+        "ok": problem.is_none(),
         "ts": now_ms(),
         "uptimeMs": ops.uptime_ms(),
         "channels": {},
@@ -57,6 +58,11 @@ pub async fn health(ops: &Arc<Ops>, _: &Caller, _: Value) -> Result<Value> {
         "channelLabels": {},
         "defaultAgentId": SessionKey::DEFAULT_AGENT,
     });
+    for (field, error) in [("problem", problem), ("warning", warning)] {
+        if let Some(error) = error {
+            health[field] = json!(error);
+        }
+    }
     health["sessions"] = json!(sessions(ops)?);
     // Given no agent, OpenClaw's CLI prints its own machine's heartbeat and sessions as if they were ours.
     let store = json!({ "path": "shared by all agents", "count": health["sessions"]["count"], "recent": [] });
@@ -81,6 +87,11 @@ pub async fn drop_caches(ops: &Arc<Ops>, _: &Caller, _: Nothing) -> Result<Value
 }
 
 impl Ops {
+    /// The last thing that a gateway does.
+    pub fn close_store(&self) {
+        self.store.empty_log();
+    }
+
     pub fn uptime_ms(&self) -> u64 {
         self.started.elapsed().as_millis() as u64
     }

@@ -1,11 +1,9 @@
 //! Reviewing, installing, updating and rolling back. The old version runs until the new one has proved that it loads.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::Path;
 use std::sync::Arc;
 
 use pegboard_core::audit::{Actor, Entry};
+use pegboard_core::disk;
 use pegboard_core::plugins::{self as stored, Choices, Install};
 use pegboard_protocol::plugins::{
     InspectPlugin, InstallPlugin, LogLevel, PluginRef, PluginReview, PluginSaved, Replaced,
@@ -17,7 +15,6 @@ use crate::fault::Fault;
 use crate::journal::Journal;
 use crate::plugin::Plugin;
 use crate::runtime::Runtime;
-use crate::sandbox::compile::unusable;
 use crate::sources;
 use crate::version::{Summary, Version, blocking, register};
 
@@ -81,7 +78,7 @@ impl Runtime {
     pub async fn install(&self, InstallPlugin { digest }: InstallPlugin, by: Actor) -> Result<PluginSaved> {
         let (summary, packed) = self.reviewed.take(&digest).await?;
         let path = self.package_path(&summary.digest);
-        blocking(move || write_durably(&path, &packed).map_err(|cause| unusable(&path, cause))).await?;
+        blocking(move || disk::replace(&path, &packed).map_err(|cause| disk::unusable(&path, cause))).await?;
         let mut version = self.installed_version(summary);
         // Compiling can take long, and switches must keep working meanwhile.
         let proof = self.prove(&mut version).await;
@@ -198,14 +195,4 @@ impl Runtime {
             self.cache.forget(&summary.component);
         }
     }
-}
-
-/// The store will name this file, so it must survive a crash as surely as that row does.
-fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().expect("a package is in a folder");
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pegboard_core::audit::{Actor, Entry};
+use pegboard_core::disk::unusable;
 use pegboard_core::plugins::{self as stored, Choices};
 use pegboard_protocol::plugins::{
     ConfigurePlugin, PluginDetail, PluginList, PluginLog, PluginRef, PluginSaved, ReadLog, RemovePlugin,
@@ -14,7 +15,6 @@ use crate::capabilities::folder_bytes;
 use crate::plugin::Plugin;
 use crate::running::Running;
 use crate::runtime::Runtime;
-use crate::sandbox::compile::unusable;
 use crate::version::blocking;
 
 impl Runtime {

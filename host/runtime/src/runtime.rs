@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock, Weak};
 use arc_swap::ArcSwap;
 use futures_util::future::BoxFuture;
 use parking_lot::{Mutex, MutexGuard};
-use pegboard_core::Store;
 use pegboard_core::plugins::{self as stored, Choices, Install};
+use pegboard_core::{Store, disk};
 use pegboard_protocol::board::FeedChanged;
 use pegboard_protocol::nodes::{InvokeNode, Node};
 use pegboard_protocol::plugins::LogLevel;
@@ -114,6 +114,7 @@ impl Runtime {
             registry: ArcSwap::default(),
             started: OnceLock::new(),
         });
+        runtime.sweep_packages(&installs);
         let mut plugins = runtime.plugins.lock();
         let mut owners = HashMap::new();
         let mut adopt = |name: &str, found: Result<(Version, Option<Version>)>| {
@@ -140,6 +141,23 @@ impl Runtime {
         }
         runtime.publish(plugins);
         Ok(runtime)
+    }
+
+    /// Deletes what an install or a removal left when the gateway was killed.
+    fn sweep_packages(&self, installs: &[Install]) {
+        let summaries =
+            || installs.iter().flat_map(|install| install.previous.iter().chain([&install.current]));
+        disk::sweep(&self.packages_folder(), |path| {
+            let digest = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".tar.gz"));
+            // As text, so that a summary which this gateway cannot read keeps its package too.
+            disk::is_draft(path)
+                || digest.is_some_and(|digest| summaries().all(|json| !json.contains(digest)))
+        });
+    }
+
+    /// Fails while the cache folder refuses the plugins' machine code, which they then run from memory.
+    pub async fn check_cache(&self) -> Result<()> {
+        self.cache.save_unsaved().await
     }
 
     /// A newer gateway may bundle a name, or drop an API, that an installed plugin was relying on.

@@ -10,6 +10,7 @@ use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
 use hashlink::LruCache;
 use parking_lot::Mutex;
+use pegboard_core::disk::unusable;
 use pegboard_protocol::plugins::PluginSource;
 use pegboard_protocol::{Error, Result, require};
 use url::Url;
@@ -18,7 +19,7 @@ use crate::capabilities::http::client::{build, read_at_most};
 use crate::fault::with_causes;
 use crate::names::printable;
 use crate::package::{self, Package, plain_digest};
-use crate::sandbox::compile::{make_private_folder, unusable};
+use crate::sandbox::compile::make_private_folder;
 use crate::version::{Summary, blocking};
 
 const MAX_REVIEWS: usize = 8;

@@ -123,13 +123,13 @@ impl Version {
 
     pub async fn load(&self, cache: &Cache) -> Result<Code> {
         self.fill_cache(cache).await?;
-        let component = match cache.map(&self.summary.component).await {
+        let component = match cache.open(&self.summary.component).await {
             Ok(component) => component,
             Err(error) => {
                 tracing::info!("compiling {} again: {error}", self.manifest().id);
                 cache.forget(&self.summary.component);
-                self.fill_cache(cache).await?;
-                cache.map(&self.summary.component).await?
+                cache.compile(&self.summary, self.packed_bytes().await?).await?;
+                cache.open(&self.summary.component).await?
             }
         };
         cache.sandbox().await?.link(&component)

@@ -1,16 +1,17 @@
 //! `pegboard doctor`. All that `--fix` ever changes is file modes.
 
 use anyhow::Result;
-use pegboard_core::Inspection;
+use pegboard_core::{Inspection, disk};
 use pegboard_gateway::Tls;
 use pegboard_protocol::Nothing;
 use pegboard_protocol::models::AgentList;
 use pegboard_protocol::plugins::{PluginList, PluginState};
 use pegboard_protocol::status::Status;
+use serde_json::Value;
 
-use super::file_modes;
 use super::findings::Findings;
 use super::findings::Severity::{Critical, Info, Warning};
+use super::{file_modes, restore};
 use crate::client::Client;
 use crate::config::Config;
 use crate::settings::Settings;
@@ -29,9 +30,13 @@ pub async fn run(settings: &Settings, fix: bool) -> Findings {
         return findings;
     }
     file_modes::check(folder, fix, &mut findings);
-    if let Err(cause) = tempfile::tempfile_in(folder) {
+    if restore::is_unfinished(folder) {
+        findings.add(Critical, "state-folder", "a restore is half done", "Start the gateway to finish it.");
+        return findings;
+    }
+    if let Err(cause) = disk::probe(folder) {
         let problem = format!("{} cannot be written to: {cause}", folder.display());
-        findings.add(Critical, "state-folder", problem, "Make it yours, on a disk with room.");
+        findings.add(Critical, "state-folder", problem, "Make it writable, on a disk with room.");
     }
     #[cfg(unix)]
     if let Ok(disk) = rustix::fs::statvfs(folder)
@@ -71,12 +76,7 @@ pub async fn run(settings: &Settings, fix: bool) -> Findings {
     if database.exists()
         && let Err(error) = Inspection::open(&database).and_then(|database| database.check_integrity())
     {
-        findings.add(
-            Critical,
-            "database",
-            error,
-            "`pegboard restore FILE` puts a backup in place, and keeps this file.",
-        );
+        findings.add(Critical, "database", error, "The gateway changes nothing in it until then.");
     }
     if state::is_served(folder) {
         if let Err(error) = running(settings, &mut findings).await {
@@ -108,6 +108,12 @@ async fn running(settings: &Settings, findings: &mut Findings) -> Result<()> {
         let problem =
             format!("it runs version {runtime_version}, and this program is {}", pegboard_ops::VERSION);
         findings.add(Warning, "gateway", problem, "Restart it.");
+    }
+    let health: Value = client.call("health", &Nothing {}).await?;
+    for (field, severity, check) in [("problem", Critical, "storage"), ("warning", Warning, "cache")] {
+        if let Some(message) = health[field]["message"].as_str() {
+            findings.add(severity, check, message, "The gateway then recovers by itself.");
+        }
     }
     let PluginList { plugins, .. } = client.call("plugins.list", &Nothing {}).await?;
     for plugin in

@@ -5,11 +5,12 @@ mod backup;
 mod doctor;
 mod file_modes;
 mod findings;
+pub mod restore;
 mod service;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use crate::client::Client;
@@ -62,7 +63,7 @@ pub async fn run(command: Command, flags: &Flags) -> Result<()> {
         Command::Security(Security::Audit { json }) => audit::run(flags, &settings)?.report(json),
         Command::Doctor { fix, json } => doctor::run(&settings, fix).await.report(json),
         Command::Backup { file } => backup::save(&settings.state_dir, file),
-        Command::Restore { file } => backup::restore(settings.state_dir, &file),
+        Command::Restore { file } => restore::run(settings.state_dir, &file),
         Command::Service(command) => service::run(command, flags),
     }
 }
@@ -70,7 +71,13 @@ pub async fn run(command: Command, flags: &Flags) -> Result<()> {
 async fn health(settings: &Settings, json: bool) -> Result<()> {
     let health: Value = Client::connect(settings).await?.call("health", &json!({})).await?;
     if json {
-        return print_json(&health);
+        print_json(&health)?;
+    }
+    if let Some(problem) = health["problem"]["message"].as_str() {
+        bail!("{} answers, but {problem}", settings.address());
+    }
+    if json {
+        return Ok(());
     }
     let uptime = crate::terminal::duration(health["uptimeMs"].as_u64().unwrap_or_default());
     println!(
@@ -78,5 +85,6 @@ async fn health(settings: &Settings, json: bool) -> Result<()> {
         settings.address(),
         health["sessions"]["count"]
     );
+    health["warning"]["message"].as_str().inspect(|warning| println!("Warning: {warning}."));
     Ok(())
 }

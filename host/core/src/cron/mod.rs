@@ -132,6 +132,10 @@ pub fn advance(job: &mut Job, now: i64) -> Result<()> {
     times.map(drop)
 }
 
+pub fn time_after_next(job: &Job, now: i64) -> Option<i64> {
+    Times::of(&job.schedule, now).ok()?.after(job.state.next_run_at_ms?)
+}
+
 /// Takes in how a run went, or why none could start.
 pub fn conclude(job: &mut Job, run: &JobRun) {
     let errors = job.state.consecutive_errors;

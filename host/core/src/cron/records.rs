@@ -40,9 +40,16 @@ pub fn require_room(db: &Connection) -> Stored<()> {
 pub fn save(tx: &Tx, job: &Job) -> Stored<()> {
     tx.prepare_cached(
         "INSERT INTO cron_jobs VALUES (?1, ?2, ?3, ?4, ?5)
-         ON CONFLICT DO UPDATE SET name = ?2, next_run_at = ?3, saved_at = ?4, job = ?5",
+         ON CONFLICT DO UPDATE SET name = ?2, next_run_at = ?3, job = ?5,
+             planned_at = iif(next_run_at IS ?3, planned_at, ?4)",
     )?
     .execute(params![job.id, job.name, job.state.next_run_at_ms, now_ms(), to_json(job)])?;
+    Ok(())
+}
+
+/// Says that its next time stands by the clock as it is now.
+pub fn confirm_plan(tx: &Tx, id: &str) -> Stored<()> {
+    tx.prepare_cached("UPDATE cron_jobs SET planned_at = ? WHERE id = ?")?.execute(params![now_ms(), id])?;
     Ok(())
 }
 
@@ -61,7 +68,7 @@ pub fn status(db: &Connection) -> Stored<CronStatus> {
 /// The jobs that are due, and those whose next run was planned by a clock that has since been set back.
 pub fn needing_attention(db: &Connection, now: i64) -> Stored<Vec<String>> {
     let mut query = db.prepare_cached(
-        "SELECT id FROM cron_jobs WHERE next_run_at <= ?1 OR (next_run_at NOT NULL AND saved_at > ?1 + ?2)
+        "SELECT id FROM cron_jobs WHERE next_run_at <= ?1 OR (next_run_at NOT NULL AND planned_at > ?1 + ?2)
          ORDER BY next_run_at",
     )?;
     Ok(query.query_map([now, CLOCK_RESET_MS], |row| row.get(0))?.collect::<Result<_, _>>()?)

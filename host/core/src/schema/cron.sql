@@ -4,8 +4,8 @@ CREATE TABLE cron_jobs (
     name TEXT NOT NULL,
     -- Null while it is paused, or has no time left to run at.
     next_run_at INTEGER,
-    -- What the clock said at the last save. If it now says far less, it has been set back.
-    saved_at INTEGER NOT NULL,
+    -- What the clock said when that time was chosen. If it now says far less, it has been set back.
+    planned_at INTEGER NOT NULL,
     -- The whole job, as JSON.
     job TEXT NOT NULL
 ) STRICT;

@@ -64,7 +64,7 @@ impl Activity {
             queued_runs: Some(self.queued),
             started_at: self.started_at,
             ended_at: self.ended_at,
-            runtime_ms: self.ended_at.zip(self.started_at).map(|(ended, started)| ended - started),
+            runtime_ms: self.ended_at.zip(self.started_at).map(|(ended, started)| (ended - started).max(0)),
             last_run_id: self.run_id,
             last_run_error: self.error,
             aborted_last_run: Some(self.status == Some(RunStatus::Killed)),

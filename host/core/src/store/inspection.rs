@@ -1,16 +1,17 @@
 //! A read-only look at the database from another process, whether or not a gateway is serving it.
 
 use std::path::Path;
-use std::time::Duration;
 
 use pegboard_protocol::access::Token;
 use pegboard_protocol::board::Declared;
-use pegboard_protocol::{Error, Result, require};
-use rusqlite::{Connection, OpenFlags};
+use pegboard_protocol::{Result, require};
+use rusqlite::Connection;
 
-use super::{Stored, from_json, migrations};
+use super::error::is_of_the_disk;
+use super::{Stored, connect, from_json, migrations};
 use crate::board::Layout;
 use crate::credentials;
+use crate::disk::Trouble;
 
 pub struct Inspection(Connection);
 
@@ -22,21 +23,19 @@ pub struct GrantedWidget {
 
 impl Inspection {
     pub fn open(path: &Path) -> Result<Self> {
-        let open = || -> Stored<Self> {
-            let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-            db.busy_timeout(Duration::from_secs(5))?;
+        let open = |connect: fn(&Path) -> Stored<Connection>| -> Result<Self> {
+            let db = connect(path)?;
             require!(migrations::version(&db)? > 0, "no gateway has written to it");
             Ok(Self(db))
         };
-        open().map_err(|error| Error::from(error).at(path.display()))
+        // A disk that refuses writes is when a backup is wanted most.
+        let opened = open(connect::looking)
+            .or_else(|error| if is_of_the_disk(&error) { open(connect::frozen) } else { Err(error) });
+        opened.map_err(|error| error.at(path.display()))
     }
 
-    /// Reads every page.
     pub fn check_integrity(&self) -> Result<()> {
-        let verdict: String =
-            self.query(|db| Ok(db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?))?;
-        require!(verdict == "ok", "the database is damaged: {verdict}");
-        Ok(())
+        self.query(check_integrity)
     }
 
     /// Writes it as it is at one moment into a new or empty file, while writers go on.
@@ -76,5 +75,13 @@ impl Inspection {
 
     pub fn query<T>(&self, job: impl FnOnce(&Connection) -> Stored<T>) -> Result<T> {
         Ok(job(&self.0)?)
+    }
+}
+
+/// Reads every page. SQLite's quicker check would not compare the indexes with their tables.
+pub(super) fn check_integrity(db: &Connection) -> Stored<()> {
+    match db.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))? {
+        verdict if verdict == "ok" => Ok(()),
+        verdict => Err(Trouble::Damaged.error(format_args!("the database is damaged ({verdict})")).into()),
     }
 }

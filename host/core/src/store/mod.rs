@@ -1,59 +1,73 @@
 //! One SQLite file: a single writer that commits in groups, and readers that never wait for it.
 
 mod checkpoint;
+mod condition;
+mod connect;
 mod error;
 mod inspection;
 mod migrations;
+mod readers;
+#[cfg(test)]
+mod tests;
 mod writer;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use pegboard_protocol::{Error, Result};
-use rusqlite::Connection;
-use rusqlite::config::DbConfig;
-use rusqlite::functions::FunctionFlags;
-use tokio::sync::Semaphore;
-
+use condition::Condition;
 pub(crate) use error::from_json;
 pub use error::{StoreError, Stored};
 pub use inspection::Inspection;
+use pegboard_protocol::{Error, Result};
+use readers::Readers;
+use rusqlite::Connection;
+use tokio::sync::Semaphore;
 pub use writer::Tx;
 use writer::Writer;
 
 use crate::board::cache::BoardCache;
+use crate::disk::{self, Trouble};
 
 const READERS: usize = 4;
+const BETWEEN_TRIES: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Store(Arc<Shared>);
 
 struct Shared {
-    path: PathBuf,
     writer: Writer,
-    idle_readers: Mutex<Vec<Connection>>,
+    readers: Arc<Readers>,
     reader_turns: Semaphore,
+    condition: Arc<Condition>,
     boards: Arc<BoardCache>,
 }
 
 impl Store {
-    /// Opens the file, creating or migrating it as needed.
+    /// Opens the file, creating or migrating it as needed. On a disk that refuses writes it opens for
+    /// reading, and each write tries the disk again.
     pub fn open(path: &Path) -> Result<Self> {
-        let open = || -> Stored<Writer> {
-            let mut db = connect(path)?;
-            migrations::apply(&mut db)?;
-            Writer::start(db, path)
+        let open = || -> Result<Shared> {
+            let condition = Arc::new(Condition::default());
+            let db = match connect::writing(path).map_err(Error::from) {
+                Ok(db) => Some(db),
+                Err(error) if can_only_be_read(path, &error) => {
+                    condition.note(&error);
+                    None
+                }
+                Err(error) => return Err(error),
+            };
+            let readers = Arc::new(Readers::new(path.into(), db.is_none()));
+            let writer = Writer::start(db, readers.clone(), condition.clone())?;
+            Ok(Shared {
+                writer,
+                readers,
+                reader_turns: Semaphore::new(READERS),
+                condition,
+                boards: Arc::default(),
+            })
         };
-        let writer = open().map_err(|error| Error::from(error).at(path.display()))?;
-        Ok(Self(Arc::new(Shared {
-            path: path.into(),
-            writer,
-            idle_readers: Mutex::default(),
-            reader_turns: Semaphore::new(READERS),
-            boards: Arc::default(),
-        })))
+        Ok(Self(Arc::new(open().map_err(|error| error.at(path.display()))?)))
     }
 
     /// Runs a job in a savepoint of its own. Success means that it is on disk.
@@ -61,7 +75,25 @@ impl Store {
         &self,
         job: impl FnOnce(&mut Tx) -> Stored<T> + Send + 'static,
     ) -> Result<T> {
-        self.0.writer.run(job).await
+        self.0.writer.queue(job).await.map_err(|_| Error::unavailable("the database writer has stopped"))?
+    }
+
+    /// For what nobody waits for, and can do without. It runs before any job that is asked for after it.
+    pub fn write_if_possible(&self, job: impl FnOnce(&mut Tx) -> Stored<()> + Send + 'static) {
+        drop(self.0.writer.queue(job));
+    }
+
+    /// For what has happened and must be recorded: it waits for as long as the disk refuses.
+    pub async fn write_eventually(
+        &self,
+        job: impl FnOnce(&mut Tx) -> Stored<()> + Clone + Send + 'static,
+    ) -> Result<()> {
+        loop {
+            match self.write(job.clone()).await {
+                Err(error) if Trouble::of(&error).is_some() => tokio::time::sleep(BETWEEN_TRIES).await,
+                outcome => return outcome,
+            }
+        }
     }
 
     /// Runs queries against one consistent state, off the request threads.
@@ -78,21 +110,39 @@ impl Store {
 
     /// Like `read`, on this thread: for start-up and for looking up a few rows.
     pub fn read_now<T>(&self, job: impl FnOnce(&Connection) -> Stored<T>) -> Result<T> {
-        let read = || {
-            let idle = self.0.idle_readers.lock().pop();
-            let db = idle.map_or_else(|| connect(&self.0.path), Ok)?;
-            execute(&db, "BEGIN")?;
-            let outcome = job(&db);
-            execute(&db, "ROLLBACK")?;
-            self.0.idle_readers.lock().push(db);
-            outcome
-        };
-        Ok(read()?)
+        self.0.readers.run(job).map_err(Error::from).inspect_err(|error| self.0.condition.note(error))
+    }
+
+    /// Costs nothing until something has gone wrong with the file or its disk. From then on it tries both.
+    pub async fn check(&self) -> Result<()> {
+        if !self.0.condition.is_troubled() {
+            return Ok(());
+        }
+        let shared = self.0.clone();
+        self.write(move |tx| {
+            // The log may have room for a page or two on a disk that has none.
+            let folder = shared.readers.path.parent().unwrap_or(Path::new("."));
+            disk::probe(folder)
+                .map_err(|cause| disk::refused("the state folder cannot be written", cause))?;
+            migrations::stamp(tx)?;
+            tx.after_commit(move || shared.condition.note_room_to_write());
+            Ok(())
+        })
+        .await
+    }
+
+    /// For a gateway that stops: the database file alone then holds everything.
+    pub fn empty_log(&self) {
+        if !self.0.condition.is_troubled() {
+            checkpoint::report(
+                connect::sharing(&self.0.readers.path).and_then(|db| checkpoint::empty_log(&db)),
+            );
+        }
     }
 
     /// Lets go of what can be read again from the file. Returns how many boards were in memory.
     pub async fn drop_caches(&self) -> Result<usize> {
-        self.0.idle_readers.lock().clear();
+        self.0.readers.close_idle();
         self.write(|tx| Ok(tx.execute_batch("PRAGMA shrink_memory")?)).await?;
         Ok(self.0.boards.clear())
     }
@@ -102,21 +152,8 @@ impl Store {
     }
 }
 
-fn connect(path: &Path) -> Stored<Connection> {
-    let db = Connection::open(path)?;
-    db.busy_timeout(Duration::from_secs(5))?;
-    db.set_prepared_statement_cache_capacity(128);
-    // Otherwise SQLite plans some statements again whenever a parameter is bound.
-    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
-    db.execute_batch(
-        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
-         PRAGMA temp_store = MEMORY; PRAGMA cache_size = -1024;",
-    )?;
-    // SQLite's own `lower` knows only ASCII.
-    db.create_scalar_function("fold_case", 1, FunctionFlags::SQLITE_DETERMINISTIC, |call| {
-        Ok(call.get::<String>(0)?.to_lowercase())
-    })?;
-    Ok(db)
+fn can_only_be_read(path: &Path, refusal: &Error) -> bool {
+    error::is_of_the_disk(refusal) && connect::frozen(path).is_ok_and(|db| migrations::is_current(&db))
 }
 
 fn execute(db: &Connection, sql: &str) -> rusqlite::Result<()> {

@@ -1,6 +1,7 @@
 //! The ledger of model calls. Money is kept in whole billionths of a dollar, so sums are exact.
 
 mod caps;
+pub mod open_calls;
 mod reports;
 
 pub use caps::{Amount, Settings};

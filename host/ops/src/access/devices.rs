@@ -28,7 +28,7 @@ pub struct Requests(Mutex<Vec<PairingRequest>>);
 impl Requests {
     pub fn current(&self) -> MutexGuard<'_, Vec<PairingRequest>> {
         let mut requests = self.0.lock();
-        requests.retain(|request| now_ms() - request.ts < REQUEST_LIFETIME_MS);
+        requests.retain(|request| (now_ms() - request.ts).abs() < REQUEST_LIFETIME_MS);
         requests
     }
 

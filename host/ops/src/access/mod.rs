@@ -1,6 +1,7 @@
 //! Who is asking, and how they came to be believed.
 
 pub mod caller;
+pub mod deadline;
 mod device_proof;
 pub mod devices;
 pub mod handshake;

@@ -2,22 +2,24 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use pegboard_core::audit::{Actor, Entry};
 use pegboard_core::credentials::{self, SecretHash, new_secret};
-use pegboard_core::now_ms;
+use pegboard_core::disk::Trouble;
 use pegboard_core::text::quoted;
 use pegboard_protocol::access::{CreateLink, Scope, SignIn, SignInCode, SignedIn, Token, TokenKind};
 use pegboard_protocol::{Error, Nothing, Result, require};
 use serde_json::{Value, json};
 
+use super::deadline::Deadline;
 use super::keyring::token;
 use super::links::{self, is_loopback, link_base};
 use crate::audit::scopes_in_words;
 use crate::{Caller, Ops};
 
-const LIFETIME_MS: i64 = 15 * 60_000;
+const LIFETIME: Duration = Duration::from_secs(15 * 60);
 /// For each person, so that nobody's links push out another's.
 const MAX_UNUSED: usize = 64;
 /// Keeps someone who is no administrator from using up the gateway's tokens.
@@ -29,9 +31,10 @@ pub struct Codes {
     proxy: OnceLock<String>,
 }
 
+#[derive(Clone)]
 struct Code {
     hash: SecretHash,
-    expires_at: i64,
+    deadline: Deadline,
     /// Revoking either voids the code.
     maker: Caller,
     holder: Caller,
@@ -44,7 +47,7 @@ pub async fn create_code(ops: &Arc<Ops>, caller: &Caller, request: CreateLink) -
         caller.require(Scope::Admin)?;
     }
     let holder = request.token.map_or_else(|| Ok(caller.clone()), |name| holder_of(ops, caller, &name))?;
-    let (code, expires_at) = (new_secret(), now_ms() + LIFETIME_MS);
+    let (code, deadline) = (new_secret(), Deadline::after(LIFETIME));
     let (mut link, mut qr) = (None, None);
     if let Some(given) = &request.url {
         let base =
@@ -58,10 +61,10 @@ pub async fn create_code(ops: &Arc<Ops>, caller: &Caller, request: CreateLink) -
     codes.retain(|code| {
         let is_theirs = code.maker.person() == caller.person();
         theirs += usize::from(is_theirs);
-        now_ms() < code.expires_at && (!is_theirs || theirs < MAX_UNUSED)
+        code.deadline.is_ahead() && (!is_theirs || theirs < MAX_UNUSED)
     });
-    codes.push_front(Code { hash: credentials::hash(&code), expires_at, maker: caller.clone(), holder });
-    Ok(SignInCode { code, expires_at, link, qr })
+    codes.push_front(Code { hash: credentials::hash(&code), deadline, maker: caller.clone(), holder });
+    Ok(SignInCode { code, expires_at: deadline.at_ms, link, qr })
 }
 
 fn holder_of(ops: &Ops, caller: &Caller, name: &str) -> Result<Caller> {
@@ -99,14 +102,23 @@ impl Ops {
             let (mut codes, hash) = (self.sign_in_codes.unused.lock(), credentials::hash(code));
             codes.iter().position(|code| code.hash == hash).and_then(|index| codes.remove(index))
         };
-        let Some(Code { maker, holder, .. }) = found.filter(|code| {
-            now_ms() < code.expires_at && code.maker.require(None).and(code.holder.require(None)).is_ok()
+        let Some(code) = found.filter(|code| {
+            code.deadline.is_ahead() && code.maker.require(None).and(code.holder.require(None)).is_ok()
         }) else {
             self.note_wrong_secret().await;
             return Err(Error::forbidden(
                 "This link was used or has expired. Run `pegboard dashboard` for a new one.",
             ));
         };
+        let outcome = self.admit_browser(code.clone()).await;
+        // The link is not spent by a disk that refuses.
+        if outcome.as_ref().is_err_and(|error| Trouble::of(error).is_some()) {
+            self.sign_in_codes.unused.lock().push_front(code);
+        }
+        outcome
+    }
+
+    async fn admit_browser(self: &Arc<Self>, Code { maker, holder, .. }: Code) -> Result<SignedIn> {
         let scopes = if holder.has(Scope::Admin) { Scope::BROAD.into() } else { holder.scopes.clone() };
         let name = format!("browser-{}", hex::encode(&credentials::random_bytes()[..4]));
         let secret = new_secret();

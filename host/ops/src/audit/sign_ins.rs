@@ -23,7 +23,7 @@ impl Ops {
     pub fn note_sign_in(self: &Arc<Self>, caller: &Caller) {
         let credential = caller.device.as_ref().unwrap_or(&caller.credential);
         let (now, noted) = (now_ms(), credential.noted_at.load(Relaxed));
-        if now - noted < DAY_MS
+        if (now - noted).abs() < DAY_MS
             || credential.token.kind == TokenKind::Browser
             || credential.lent_to.is_some()
             || credential.noted_at.compare_exchange(noted, now, Relaxed, Relaxed).is_err()
@@ -72,7 +72,7 @@ impl Ops {
     }
 
     async fn audit_or_warn(&self, entry: Entry) {
-        if let Err(error) = self.audit(entry).await {
+        if let Err(error) = self.store.write_eventually(|tx| entry.save(tx)).await {
             tracing::warn!("the audit log could not be written: {error}");
         }
     }

@@ -28,7 +28,10 @@ pub async fn keep_time(ops: Arc<Ops>) {
 /// Returns how long it is until the next.
 async fn fire_due_jobs(ops: &Arc<Ops>) -> Result<Option<Duration>> {
     let due = ops.store.read_now(|db| cron::needing_attention(db, now_ms()))?;
-    let fired = due.into_iter().map(|id| ops.write(move |ops, tx| ops.fire_job(tx, &id)));
+    let fired = due.into_iter().map(|id| {
+        let firing = ops.clone();
+        ops.store.write_eventually(move |tx| firing.fire_job(tx, &id))
+    });
     futures_util::future::join_all(fired).await.into_iter().collect::<Result<()>>()?;
     let next = ops.store.read_now(cron::status)?.next_wake_at_ms;
     Ok(next.map(|next| Duration::from_millis((next - now_ms()).max(1) as u64)))

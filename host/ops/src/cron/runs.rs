@@ -107,6 +107,11 @@ impl Ops {
         let trigger = if is_late { JobTrigger::CatchUp } else { JobTrigger::Schedule };
         let advanced = cron::advance(&mut job, now);
         if due_at > now {
+            // The clock was set back across the one time for which the job has just run.
+            if advanced.is_ok() && cron::time_after_next(&job, now) == Some(due_at) {
+                job.state.next_run_at_ms = Some(due_at);
+            }
+            cron::confirm_plan(tx, id)?;
             return self.save_job(tx, &job, JobAction::Updated, None);
         }
         if job.state.running_run_id.is_some() {

@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use pegboard_core::credentials::{self, SecretHash, new_secret};
-use pegboard_core::now_ms;
 use pegboard_core::session::SessionKey;
 use pegboard_core::text::{listed, quoted};
 use pegboard_protocol::files::{FileContent, ShareFile, SharedFile};
 use pegboard_protocol::{Error, Result, require};
 
 use super::{Place, content, open_file};
+use crate::access::deadline::Deadline;
 use crate::{Caller, Ops};
 
 /// `details.code` of the error for a link that is no good.
@@ -26,13 +27,13 @@ pub struct Shares(Mutex<HashMap<SecretHash, Share>>);
 
 struct Share {
     place: Place,
-    expires_at: i64,
+    deadline: Deadline,
     maker: Caller,
 }
 
 impl Share {
     fn stands(&self) -> bool {
-        now_ms() < self.expires_at && self.maker.require(None).is_ok()
+        self.deadline.is_ahead() && self.maker.require(None).is_ok()
     }
 }
 
@@ -43,14 +44,14 @@ pub async fn create(ops: &Arc<Ops>, caller: &Caller, request: ShareFile) -> Resu
     let place = locate(ops, request.path.as_ref(), request.agent_id)?;
     place.visit(open_file).await?;
 
-    let (secret, expires_at) = (new_secret(), now_ms() + i64::from(seconds) * 1_000);
+    let (secret, deadline) = (new_secret(), Deadline::after(Duration::from_secs(seconds.into())));
     let mut shares = ops.shares.0.lock();
     shares.retain(|_, share| share.stands());
     require!(shares.len() < MAX_UNUSED, "{MAX_UNUSED} links are unused; wait for some to expire");
     let filename = name_of(&place);
-    shares.insert(credentials::hash(&secret), Share { place, expires_at, maker: caller.clone() });
+    shares.insert(credentials::hash(&secret), Share { place, deadline, maker: caller.clone() });
     let [url, view_url] = ["serve", "view"].map(|door| format!("/api/files/{door}/{secret}"));
-    Ok(SharedFile { url, view_url, filename, expires_at })
+    Ok(SharedFile { url, view_url, filename, expires_at: deadline.at_ms })
 }
 
 fn locate(ops: &Ops, path: &Path, named: Option<String>) -> Result<Place> {

@@ -26,6 +26,7 @@ pub async fn list(ops: &Arc<Ops>, caller: &Caller, request: ListCards) -> Result
         .await?;
     let agents = ops.agents()?.list(ops.default_mode);
     for card in &mut cards {
+        ops.engine.unstored.correct_card(card);
         let key = SessionKey::parse(&card.key, None)?;
         if card.source.is_some() && card.column == CardColumn::Running {
             ops.resume_watch(&key)?;

@@ -62,9 +62,10 @@ async fn freshen_index(ops: &Arc<Ops>) -> Result<()> {
     for _ in 0..BATCHES_BEFORE_SEARCH {
         match ops.store.read_now(index::progress)?.backlog() {
             0 => return Ok(()),
-            ..=index::BATCH_MESSAGES => ops.store.write(|tx| index::catch_up(tx)).await?,
+            // On a disk that refuses writes, the search makes do with what has been indexed.
+            ..=index::BATCH_MESSAGES if ops.store.write(|tx| index::catch_up(tx)).await.is_ok() => {}
             _ => break,
-        };
+        }
     }
     ops.news.index_has_work.notify_one();
     Ok(())

@@ -10,7 +10,7 @@ use pegboard_core::session::{self, SessionKey};
 use pegboard_core::{Store, cards, now_ms};
 use pegboard_protocol::Result;
 use tokio::sync::watch;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use crate::{Ops, RunLimits};
 
@@ -18,7 +18,26 @@ use crate::{Ops, RunLimits};
 pub struct Stalls {
     patience: watch::Sender<Duration>,
     /// When each watched session last showed a sign of life.
-    last_signs: Mutex<HashMap<SessionKey, watch::Sender<i64>>>,
+    last_signs: Mutex<HashMap<SessionKey, watch::Sender<Sign>>>,
+}
+
+/// Silence is measured on the steady clock, so that setting the calendar neither flags nor hides a stall.
+#[derive(Clone, Copy)]
+struct Sign {
+    at_ms: i64,
+    heard: Instant,
+    age_when_heard: Duration,
+}
+
+impl Sign {
+    fn at(at_ms: i64) -> Self {
+        let age_when_heard = Duration::from_millis(now_ms().saturating_sub(at_ms).max(0) as u64);
+        Self { at_ms, heard: Instant::now(), age_when_heard }
+    }
+
+    fn age(&self) -> Duration {
+        self.age_when_heard + self.heard.elapsed()
+    }
 }
 
 impl Stalls {
@@ -41,10 +60,13 @@ impl Stalls {
 impl Ops {
     /// For each token, tool call or start of a run that another gateway drives.
     pub fn sign_of_life(self: &Arc<Self>, key: &SessionKey, at_ms: i64) {
+        let sign = Sign::at(at_ms);
         match self.stalls.last_signs.lock().entry(key.clone()) {
-            Entry::Occupied(watched) => watched.get().send_modify(|last| *last = at_ms.max(*last)),
+            Entry::Occupied(watched) => {
+                watched.get().send_modify(|last| *last = std::cmp::min_by_key(*last, sign, Sign::age));
+            }
             Entry::Vacant(place) => {
-                let (sender, signs) = watch::channel(at_ms);
+                let (sender, signs) = watch::channel(sign);
                 place.insert(sender);
                 self.engine.runtime.spawn(self.clone().watch_for_stall(key.clone(), signs));
             }
@@ -62,13 +84,13 @@ impl Ops {
     }
 
     /// Sleeps until the silence would be too long, and ends if the run has by then.
-    async fn watch_for_stall(self: Arc<Self>, key: SessionKey, mut signs: watch::Receiver<i64>) {
+    async fn watch_for_stall(self: Arc<Self>, key: SessionKey, mut signs: watch::Receiver<Sign>) {
         let mut patience = self.stalls.patience();
         loop {
             let last = *signs.borrow_and_update();
-            let silence = Duration::from_millis(now_ms().saturating_sub(last).max(0) as u64);
-            let left = patience.borrow_and_update().saturating_sub(silence);
-            let is_running = self.flag_stall(&key, left.is_zero().then_some(last)).await.unwrap_or(true);
+            let left = patience.borrow_and_update().saturating_sub(last.age());
+            let is_running =
+                self.flag_stall(&key, left.is_zero().then_some(last.at_ms)).await.unwrap_or(true);
             if left.is_zero() && !is_running {
                 let mut watched = self.stalls.last_signs.lock();
                 if !signs.has_changed().unwrap_or_default() {

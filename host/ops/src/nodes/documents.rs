@@ -103,7 +103,9 @@ impl Ops {
             self.url_seal(claim).verify_slice(&BASE64_URL_SAFE_NO_PAD.decode(seal).ok()?).ok()?;
             let (connection, expires_at) = claim.split_once('-')?;
             let (caller, _) = self.hub.connection(connection.parse().ok()?)?;
-            (now_ms() < expires_at.parse().ok()? && caller.require_role(caller.role).is_ok())
+            // A clock that is set far back must not stretch its life.
+            let left = expires_at.parse::<i64>().ok()? - now_ms();
+            ((1..2 * URL_LIFETIME_MS).contains(&left) && caller.require_role(caller.role).is_ok())
                 .then_some(caller)
         };
         holder().ok_or_else(|| Error::invalid("This address has expired. Refresh it.").because(VOID_TICKET))

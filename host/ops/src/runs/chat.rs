@@ -162,7 +162,8 @@ pub async fn history(ops: &Arc<Ops>, _: &Caller, request: ReadTranscript) -> Res
             queued,
         })
     });
-    let transcript = read.await?;
+    let mut transcript = read.await?;
+    ops.engine.unstored.correct_rows(&mut transcript.session_info);
     // Read second: a message that was stored in between is then in neither, and its event brings it.
     Ok(Transcript { in_flight_run: ops.engine.turn(&key).map(|turn| turn.in_flight()), ..transcript })
 }
@@ -173,6 +174,7 @@ pub async fn wait(ops: &Arc<Ops>, _: &Caller, AwaitRun { run_id, timeout_ms }: A
         loop {
             let run = ops.store.read_now(|db| runs::find(db, &run_id))?;
             let run = run.ok_or_else(|| Error::invalid("runId: there is no such run"))?;
+            let run = ops.engine.unstored.correct_run(run);
             if run.ended_at.is_some() || endings.changed().await.is_err() {
                 return Ok::<_, Error>(run);
             }

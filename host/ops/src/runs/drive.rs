@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use pegboard_core::now_ms;
+use pegboard_core::{Tx, now_ms};
 use pegboard_protocol::Error;
 use pegboard_protocol::chat::RunStatus;
 use tokio::time::{sleep, sleep_until};
@@ -13,7 +13,7 @@ use tokio::time::{sleep, sleep_until};
 use super::Turn;
 use super::lifecycle::Ending;
 
-/// Until its end is stored, as on a full disk it cannot be, the run holds up its session.
+/// Until its end is stored, the run holds up its session.
 const STORE_AGAIN_AFTER: Duration = Duration::from_secs(5);
 
 const HEARTBEAT: Duration = Duration::from_secs(60);
@@ -40,14 +40,12 @@ pub async fn drive(turn: Arc<Turn>) {
     };
     turn.send_unsent(&mut turn.state.draft.lock());
     let ending = Ending { status, error, draft: turn.draft() };
-    loop {
-        let (id, ending) = (turn.run_id.clone(), ending.clone());
-        match ops.write(move |ops, tx| ops.finish(tx, &id, ending)).await {
-            Ok(()) => return,
-            Err(error) => {
-                tracing::error!("the end of a run in {} could not be stored: {error}", turn.call.key)
-            }
-        }
+    let (engine, id) = (ops.clone(), turn.run_id.clone());
+    let finish = move |tx: &mut Tx| engine.finish(tx, &id, ending);
+    let Err(error) = ops.store.write(finish.clone()).await else { return };
+    ops.end_unstored(&turn.run_id, &error);
+    while let Err(error) = ops.store.write_eventually(finish.clone()).await {
+        tracing::error!("the end of a run in {} could not be stored: {error}", turn.call.key);
         sleep(STORE_AGAIN_AFTER).await;
     }
 }

@@ -266,6 +266,7 @@ impl Ops {
         let (key, status, ended_at, error) = (run.key.clone(), run.status, run.ended_at, run.error.clone());
         let ops = self.clone();
         tx.after_commit(move || {
+            ops.engine.unstored.forget(run.key.as_str());
             let turn = ops.engine.turns.lock().remove(&run.key);
             if let Some(turn) = turn {
                 turn.send_end(&run, reply);

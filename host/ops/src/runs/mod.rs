@@ -12,6 +12,7 @@ mod recovery;
 mod stop;
 mod subagents;
 mod turn;
+mod unstored;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -82,6 +83,7 @@ pub struct Engine {
     /// Changes whenever a run ends.
     endings: watch::Sender<()>,
     is_closing: AtomicBool,
+    pub unstored: unstored::Unstored,
     /// Runs are launched from the writer's thread.
     pub runtime: Handle,
 }
@@ -92,6 +94,7 @@ impl Default for Engine {
             turns: Mutex::default(),
             endings: watch::Sender::new(()),
             is_closing: false.into(),
+            unstored: Default::default(),
             runtime: Handle::current(),
         }
     }

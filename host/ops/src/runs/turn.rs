@@ -1,5 +1,6 @@
 //! A run in progress, as the agent that drives it sees it.
 
+use std::mem::take;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -122,12 +123,19 @@ impl Turn {
     /// Adds an assistant message in place of the draft, a tool's result, or a summary.
     pub async fn append(&self, message: Message) -> Result<()> {
         self.progress();
-        if message.role == Speaker::Assistant && message.meta.kind.is_none() {
+        let said = (message.role == Speaker::Assistant && message.meta.kind.is_none()).then(|| {
             let mut draft = self.state.draft.lock();
             self.send_unsent(&mut draft);
-            draft.clear();
+            draft.phase = None;
+            (take(&mut draft.thinking), take(&mut draft.text))
+        });
+        let stored = self.write(move |ops, tx, run| ops.record(tx, run, message).map(drop)).await;
+        // What the disk refused is a draft again, which the run's end keeps.
+        if let Some(said) = said.filter(|_| stored.is_err()) {
+            let draft = &mut *self.state.draft.lock();
+            (draft.thinking, draft.text) = said;
         }
-        self.write(move |ops, tx, run| ops.record(tx, run, message).map(drop)).await
+        stored
     }
 
     fn stream(&self, add: impl FnOnce(&mut Draft)) {

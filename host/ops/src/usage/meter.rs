@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use pegboard_core::Tx;
 use pegboard_core::session::SessionKey;
-use pegboard_core::usage::{self, Account, Amount, Charge};
+use pegboard_core::usage::{self, Account, Amount, Charge, open_calls};
 use pegboard_protocol::Result;
 use pegboard_protocol::chat::Usage;
 use pegboard_protocol::usage::{CapPeriod, Price};
@@ -13,6 +14,8 @@ use pegboard_protocol::usage::{CapPeriod, Price};
 use crate::Ops;
 
 const BYTES_PER_TOKEN: u64 = 4;
+/// The estimate on disk is renewed when the reply reaches this size, and whenever it has doubled.
+const FIRST_RENEWAL_BYTES: u64 = 2_048;
 
 /// A model call that is about to be made.
 pub struct Spend {
@@ -43,9 +46,15 @@ struct Place {
     id: u64,
 }
 
+impl Place {
+    fn leave(&self) {
+        self.ops.calls_in_flight.0.lock().by_id.remove(&self.id);
+    }
+}
+
 impl Drop for Place {
     fn drop(&mut self) {
-        self.ops.calls_in_flight.0.lock().by_id.remove(&self.id);
+        self.leave();
     }
 }
 
@@ -56,6 +65,9 @@ pub struct Meter {
     price: Option<Price>,
     estimate: Usage,
     bytes_heard: Option<u64>,
+    /// Its row among the open calls, and the size of reply at which that is next written.
+    row: String,
+    renews_at: u64,
 }
 
 impl Ops {
@@ -78,7 +90,8 @@ impl Ops {
         let id = calls.last_id;
         calls.by_id.insert(id, (root.clone(), charge.amount()));
         let (place, account) = (Place { ops: self.clone(), id }, Account { key, root, provider, model });
-        Ok(Meter { place: Some(place), account, price, estimate, bytes_heard: None })
+        let row = uuid::Uuid::new_v4().to_string();
+        Ok(Meter { place: Some(place), account, price, estimate, bytes_heard: None, row, renews_at: 0 })
     }
 }
 
@@ -87,11 +100,26 @@ impl Meter {
     /// on an estimate goes in the ledger unless the provider's own count does.
     pub fn heard(&mut self, text: &str) {
         *self.bytes_heard.get_or_insert(0) += text.len() as u64;
+        self.keep_estimate();
     }
 
     /// Like `heard`, for a caller that keeps its own account of a request that it has sent.
     pub fn so_far(&mut self, usage: Usage) {
         (self.estimate, self.bytes_heard) = (usage, Some(usage.output * BYTES_PER_TOKEN));
+        self.keep_estimate();
+    }
+
+    /// For the case that the gateway is killed. The reply does not wait for the disk.
+    fn keep_estimate(&mut self) {
+        let Some(bytes) = self.bytes_heard.filter(|&bytes| bytes >= self.renews_at) else { return };
+        self.renews_at = bytes.saturating_mul(2).max(FIRST_RENEWAL_BYTES);
+        let Some((place, guess)) = self.place.as_ref().zip(self.guess()) else { return };
+        let (row, day, account) = (self.row.clone(), place.ops.usage.today(), self.account.clone());
+        let charge = Charge::new(guess, self.price);
+        place
+            .ops
+            .store
+            .write_if_possible(move |tx| open_calls::save(tx, &row, day.to_string(), account, charge));
     }
 
     /// The provider refused the request, and so bills nothing.
@@ -112,28 +140,38 @@ impl Meter {
         self.bytes_heard.map(|bytes| Usage { output: bytes.div_ceil(BYTES_PER_TOKEN), ..self.estimate })
     }
 
+    /// What the disk refuses is written once it can be, and counts towards the caps meanwhile.
     fn write(&mut self, charge: Charge, is_estimate: bool) -> impl Future<Output = Result<()>> + use<> {
-        let (place, account) = (self.place.take(), self.account.clone());
+        let (place, account, row) = (self.place.take().map(Arc::new), self.account.clone(), self.row.clone());
         async move {
             let Some(place) = place else { return Ok(()) };
-            let ops = place.ops.clone();
-            ops.write(move |ops, tx| {
-                usage::append(tx, &ops.usage.today().to_string(), &account, charge, is_estimate)?;
+            let (store, day) = (place.ops.store.clone(), place.ops.usage.today().to_string());
+            let append = move |tx: &mut Tx| {
+                usage::append(tx, &day, &account, charge, is_estimate)?;
+                open_calls::close(tx, &row)?;
                 tx.after_commit(move || {
+                    place.leave();
                     place.ops.feeds_changed(&["usage.cost", "usage.status"]);
-                    drop(place);
                 });
                 Ok(())
-            })
-            .await
+            };
+            let outcome = store.write(append.clone()).await;
+            if outcome.is_err() {
+                tokio::spawn(async move { store.write_eventually(append).await });
+            }
+            outcome
         }
     }
 }
 
 impl Drop for Meter {
     fn drop(&mut self) {
-        if let Some(guess) = self.guess().filter(|_| self.place.is_some()) {
+        let Some(place) = &self.place else { return };
+        if let Some(guess) = self.guess() {
             tokio::spawn(self.write(Charge::new(guess, self.price), true));
+        } else if self.renews_at > 0 {
+            let (store, row) = (place.ops.store.clone(), self.row.clone());
+            tokio::spawn(async move { store.write_eventually(move |tx| open_calls::close(tx, &row)).await });
         }
     }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use pegboard_core::disk::unusable;
 use pegboard_protocol::plugins::LogLevel;
 use pegboard_protocol::{Error, Result};
 use wasmtime_wasi::FsPerms;
@@ -12,7 +13,7 @@ use super::Guest;
 use super::wasi::closed_world;
 use crate::fault::Fault;
 use crate::limits::Limit;
-use crate::sandbox::compile::{make_private_folder, unusable};
+use crate::sandbox::compile::make_private_folder;
 use crate::version::blocking;
 
 const MEASURE_EVERY: Duration = Duration::from_millis(50);

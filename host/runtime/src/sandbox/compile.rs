@@ -6,14 +6,17 @@ use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
-use pegboard_protocol::{Error, Result};
+use pegboard_core::disk::{self, unusable};
+use pegboard_protocol::Result;
 use sha2::{Digest, Sha256};
 use tokio::sync::OnceCell;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
+use super::unsaved::{self, Unsaved};
 use super::{Sandbox, config, load_failed, threads};
 use crate::child;
 use crate::fault::Fault;
@@ -25,16 +28,19 @@ use crate::version::{Summary, blocking};
 /// Each file ends with the SHA-256 of what comes before.
 const CHECKSUM_BYTES: u64 = 32;
 const MAX_CACHE_BYTES: u64 = 1 << 30;
+/// Other gateways share the folder, so a younger draft may still be in use.
+const DRAFT_ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
 pub(crate) struct Cache {
     folder: PathBuf,
     limits: Arc<Limits>,
     sandbox: OnceCell<Arc<Sandbox>>,
+    unsaved: Arc<Unsaved>,
 }
 
 impl Cache {
     pub fn new(folder: PathBuf, limits: Arc<Limits>) -> Self {
-        Self { folder, limits, sandbox: OnceCell::new() }
+        Self { folder, limits, sandbox: OnceCell::new(), unsaved: Arc::default() }
     }
 
     pub async fn sandbox(&self) -> Result<&Arc<Sandbox>> {
@@ -52,10 +58,12 @@ impl Cache {
     }
 
     pub fn holds(&self, component: &str) -> bool {
-        self.path(component).exists()
+        let path = self.path(component);
+        path.exists() || self.unsaved.get(&path).is_some()
     }
 
     pub fn forget(&self, component: &str) {
+        self.unsaved.forget(&self.path(component));
         // It is only a cache: a file that stays is swept later.
         fs::remove_file(self.path(component)).ok();
     }
@@ -69,48 +77,86 @@ impl Cache {
         let mut bytes = 0;
         for (path, about) in files {
             bytes += about.len();
-            if bytes > MAX_CACHE_BYTES && wanted.iter().all(|component| self.path(component) != path) {
+            let age = about.modified().ok().and_then(|time| time.elapsed().ok());
+            let is_abandoned = disk::is_draft(&path) && age > Some(DRAFT_ABANDONED_AFTER);
+            if is_abandoned
+                || bytes > MAX_CACHE_BYTES && wanted.iter().all(|component| self.path(component) != path)
+            {
                 fs::remove_file(path).ok();
             }
         }
     }
 
     pub async fn compile(&self, summary: &Summary, packed: Bytes) -> Result<()> {
+        let out = self.path(&summary.component);
         let compiling = async {
-            make_private_folder(&self.folder)?;
-            let out = self.path(&summary.component);
             let args = ["plugin".as_ref(), "compile".as_ref(), summary.digest.as_ref(), out.as_os_str()];
             child::run(&args, &packed).await
         };
         let limit = self.limits.compile_ms;
-        let problem = match tokio::time::timeout(limit.millis(), compiling).await {
-            Ok(Ok(output)) if output.status.success() => return Ok(()),
+        let outcome = tokio::time::timeout(limit.millis(), compiling).await;
+        let problem = match outcome {
+            Ok(Ok(output)) if output.status.success() => {
+                if !output.stdout.is_empty() {
+                    tracing::warn!("{}", String::from_utf8_lossy(&output.stderr).trim());
+                    self.unsaved.keep(out, output.stdout.into());
+                }
+                return Ok(());
+            }
             Ok(Ok(output)) if output.stderr.is_empty() => {
                 format!("the compiler ended with {}", output.status)
             }
             Ok(Ok(output)) => {
                 String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("pegboard: ").into()
             }
-            Ok(Err(cause)) => format!("cannot compile into {}: {cause}", self.folder.display()),
+            Ok(Err(cause)) => format!("cannot start the compiler: {cause}"),
             Err(_) => format!("compiling took too long; {}", limit.named("compile_ms")),
         };
         Err(Fault::LoadFailed.error(printable(&problem, 2_000)))
     }
 
-    pub async fn map(&self, component: &str) -> Result<Component> {
+    pub async fn save_unsaved(&self) -> Result<()> {
+        if self.unsaved.is_empty() {
+            return Ok(());
+        }
+        let (unsaved, what) =
+            (self.unsaved.clone(), "plugins run from memory, since the cache folder refuses");
+        blocking(move || unsaved.save_all().map_err(|cause| disk::refused(what, cause))).await
+    }
+
+    pub async fn open(&self, component: &str) -> Result<Component> {
+        let unsaved = self.save_unsaved().await.err().and_then(|_| self.unsaved.get(&self.path(component)));
+        let Some(contents) = unsaved else { return self.map(component).await };
+        let sandbox = self.sandbox().await?.clone();
+        blocking(move || {
+            let code = &contents[..contents.len().saturating_sub(CHECKSUM_BYTES as usize)];
+            // SAFETY: these bytes came from our own compiler, through a pipe.
+            #[allow(unsafe_code)]
+            unsafe { Component::deserialize(sandbox.engine(), code) }.map_err(load_failed)
+        })
+        .await
+    }
+
+    async fn map(&self, component: &str) -> Result<Component> {
         let (path, sandbox) = (self.path(component), self.sandbox().await?.clone());
         blocking(move || {
             verify(&path).map_err(|cause| unusable(&path, cause))?;
-            // SAFETY: the file is in a folder of the user's own, holds what our compiler wrote, as its
+            // SAFETY: only this user can have written the file. It holds what our compiler wrote, as its
             // checksum shows, and is only ever replaced by renaming, never changed in place.
             #[allow(unsafe_code)]
-            unsafe { Component::deserialize_file(sandbox.engine(), &path) }.map_err(load_failed)
+            unsafe {
+                // On a volume that is mounted `noexec`, only a copy can be run.
+                Component::deserialize_file(sandbox.engine(), &path)
+                    .or_else(|_| Component::deserialize(sandbox.engine(), fs::read(&path)?))
+            }
+            .map_err(load_failed)
         })
         .await
     }
 }
 
 /// The child's side: compiles the packed plugin on standard input, which must have this digest.
+/// What cannot be saved goes to standard output.
 pub fn compile_for_parent(digest: &str, out: &Path) -> Result<()> {
     threads::lower_priority();
     // A component can be made to exhaust a compiler.
@@ -119,14 +165,12 @@ pub fn compile_for_parent(digest: &str, out: &Path) -> Result<()> {
     io::stdin().read_to_end(&mut packed).map_err(|cause| unusable(Path::new("standard input"), cause))?;
     let package = Package::unpack(&packed)?.pinned_to(digest)?;
     let code = Engine::new(&config()).and_then(|engine| engine.precompile_component(package.component()));
-    let code = code.map_err(load_failed)?;
-    let write = || {
-        let mut file = tempfile::NamedTempFile::new_in(out.parent().unwrap_or(Path::new(".")))?;
-        file.write_all(&code)?;
-        file.write_all(&Sha256::digest(&code))?;
-        file.persist(out).map(drop).map_err(io::Error::from)
-    };
-    write().map_err(|cause| unusable(out, cause))
+    let mut contents = code.map_err(load_failed)?;
+    contents.extend(Sha256::digest(&contents));
+    let Err(cause) = unsaved::save(out, &contents) else { return Ok(()) };
+    eprintln!("{}", unusable(out.parent().unwrap_or(out), cause));
+    let mut parent = io::stdout();
+    parent.write_all(&contents).and_then(|()| parent.flush()).map_err(|cause| unusable(out, cause))
 }
 
 pub(crate) fn in_this_process(sandbox: &Sandbox, package: &Package) -> Result<Component> {
@@ -135,6 +179,7 @@ pub(crate) fn in_this_process(sandbox: &Sandbox, package: &Package) -> Result<Co
 
 fn verify(path: &Path) -> io::Result<()> {
     let mut file = File::open(path)?;
+    [path, path.parent().unwrap_or(path)].into_iter().try_for_each(check_ownership)?;
     let code_bytes = file.metadata()?.len().saturating_sub(CHECKSUM_BYTES);
     let (mut hasher, mut checksum) = (Hasher::default(), Vec::new());
     io::copy(&mut (&file).take(code_bytes), &mut hasher)?;
@@ -142,13 +187,26 @@ fn verify(path: &Path) -> io::Result<()> {
     if hasher.0.finalize()[..] == checksum { Ok(()) } else { Err(io::Error::other("its checksum is wrong")) }
 }
 
+/// Wasmtime runs whatever a file holds, and anyone who can write one can give it a checksum.
+#[cfg(unix)]
+pub(super) fn check_ownership(path: &Path) -> io::Result<()> {
+    use std::os::unix::fs::MetadataExt;
+    let about = fs::metadata(path)?;
+    if about.uid() == rustix::process::geteuid().as_raw() && about.mode() & 0o022 == 0 {
+        return Ok(());
+    }
+    let path = path.display();
+    Err(io::Error::other(format!("other users can change {path}; delete it, or run `chmod go-w` on it")))
+}
+
+#[cfg(not(unix))]
+pub(super) fn check_ownership(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 pub(crate) fn make_private_folder(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)
-}
-
-pub(crate) fn unusable(path: &Path, cause: io::Error) -> Error {
-    Error::unavailable(format!("cannot use {}: {cause}", path.display()))
 }
