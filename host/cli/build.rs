@@ -10,9 +10,7 @@ fn main() {
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
     // Where Rust links with its own LLD, which matches thousands of patterns quickly.
-    if var("TARGET").as_deref() == Ok("x86_64-unknown-linux-gnu")
-        && var("PROFILE").as_deref() == Ok("release")
-    {
+    if var("TARGET").as_deref() == Ok("x86_64-unknown-linux-gnu") && var("OPT_LEVEL").as_deref() != Ok("0") {
         // Generic code often compiles to the same bytes for many types, and Rust promises no function its own address.
         println!("cargo::rustc-link-arg-bins=-Wl,--icf=all");
         gather_startup_code();
