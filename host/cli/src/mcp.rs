@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use pegboard_gateway::mcp::{Server, Toolbox};
 use reqwest::header::ACCEPT;
 use reqwest::{Method, RequestBuilder, Url};
-use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ListToolsResult, Tool};
+use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ListToolsResult, RequestId, Tool};
 use rmcp::{ErrorData, ServiceExt};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -96,7 +96,7 @@ impl Toolbox for Relay {
         Ok(answer.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))??.tools)
     }
 
-    async fn call(&self, request: CallToolRequestParams) -> Result<CallToolResult, ErrorData> {
+    async fn call(&self, _: RequestId, request: CallToolRequestParams) -> Result<CallToolResult, ErrorData> {
         let answer = self.ask(
             "tools/call",
             json!({ "name": request.name, "arguments": request.arguments.unwrap_or_default() }),

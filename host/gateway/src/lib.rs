@@ -45,6 +45,7 @@ struct Gateway {
     allowed_origins: Vec<String>,
     boot_id: String,
     proxy: Option<Proxy>,
+    mcp_calls: mcp::Calls,
     stopping: CancellationToken,
     /// Each open connection holds it for reading, so that a stop can wait for them all.
     connections: RwLock<()>,
@@ -60,6 +61,7 @@ pub async fn serve(listener: TcpListener, options: Options, stop: impl Future<Ou
         allowed_origins,
         proxy,
         boot_id: uuid::Uuid::new_v4().to_string(),
+        mcp_calls: mcp::Calls::default(),
         stopping: CancellationToken::new(),
         connections: RwLock::default(),
     });

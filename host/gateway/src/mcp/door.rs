@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::extract::{Query, Request, State};
-use axum::http::Method;
+use axum::http::{Method, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
@@ -15,14 +15,17 @@ use pegboard_protocol::access::Scope;
 use pegboard_protocol::plugins::Effect;
 use pegboard_protocol::tools::{self, InvokeTool, ToolContent};
 use rmcp::ErrorData;
-use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, MetaObject, Tool, ToolAnnotations};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResult, ContentBlock, MetaObject, RequestId, Tool, ToolAnnotations,
+};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::watch;
 
-use super::{Server, Toolbox};
+use super::cancel::Client;
+use super::{Server, Toolbox, cancelled};
 use crate::Gateway;
 use crate::guard::{Bearer, ToolCaller};
 use crate::refusal::Refusal;
@@ -40,10 +43,12 @@ pub async fn handle(
     request: Request,
 ) -> Result<Response, Refusal> {
     caller.require(Scope::OwnWrite)?;
-    let tools = Arc::new(Tools { gateway, caller, session });
+    let client = Client { authorization: request.headers().get(header::AUTHORIZATION).cloned(), session };
+    let tools = Arc::new(Tools { gateway, caller, client });
     if request.method() == Method::GET {
         return Ok(announce_changes(tools));
     }
+    let request = tools.gateway.mcp_calls.overhear(&tools.client, request).await;
     // The token and the origin have been checked, so the host's name proves nothing more.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
@@ -70,13 +75,15 @@ fn announce_changes(tools: Arc<Tools>) -> Response {
     let events = stream::iter([Event::default().comment("open")])
         .chain(changes)
         .take_until(async move { tools.closed().await });
-    Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default()).into_response()
+    let stream = Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default());
+    // Or nginx holds the events back.
+    ([("x-accel-buffering", "no")], stream).into_response()
 }
 
 struct Tools {
     gateway: Arc<Gateway>,
     caller: Caller,
-    session: Option<String>,
+    client: Client,
 }
 
 impl Toolbox for Tools {
@@ -90,16 +97,17 @@ impl Toolbox for Tools {
             .collect())
     }
 
-    async fn call(&self, request: CallToolRequestParams) -> Result<CallToolResult, ErrorData> {
+    async fn call(&self, id: RequestId, request: CallToolRequestParams) -> Result<CallToolResult, ErrorData> {
         let request = InvokeTool {
             name: request.name.into(),
             args: request.arguments.map(Value::Object),
             action: None,
-            session_key: self.session.clone(),
+            session_key: self.client.session.clone(),
             agent_id: None,
             leave_notices: None,
         };
-        match pegboard_agent::invoke(&self.gateway.ops, &self.caller, request).await {
+        let work = Box::pin(pegboard_agent::invoke(&self.gateway.ops, &self.caller, request));
+        match self.gateway.mcp_calls.run(self.client.clone(), id, work).await.ok_or_else(cancelled)? {
             Ok(output) => {
                 // Some clients show a model only the structured content, where there is any.
                 let is_text = output.content.iter().all(|part| matches!(part, ToolContent::Text { .. }));
