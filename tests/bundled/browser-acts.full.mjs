@@ -114,3 +114,21 @@ test("a screenshot is of the window, the whole page or an element", async () => 
   assert.deepEqual(await size({ ref: ref("Small") }), [120, 40]);
   assert.equal((await call({ action: "screenshot", type: "jpeg" }))[1].mimeType, "image/jpeg");
 });
+
+test("punctuation and modifiers come with the codes of a real keyboard", async () => {
+  await visit(`<body onkeydown="log(event, event.code + ' ' + event.keyCode)">${LOGGING}`);
+  await act("batch", { actions: ["Control+/", "?", "@", "Shift"].map((key) => ({ kind: "press", key })) });
+  assert.equal(await heard(), "keydown Slash 191;keydown Slash 191;keydown Digit2 50;keydown ShiftLeft 16;");
+});
+
+test("closed shadow roots are read and worked, one inside another too", async () => {
+  const closed = (html) => `<template shadowrootmode=closed>${html}</template>`;
+  const inner = `<div>${closed("<input aria-label=Note><input type=password aria-label=Secret value=hunter2>")}</div>`;
+  const { seen, ref } = await visit(`<script>customElements.define("x-card", class extends HTMLElement {})</script>
+    <x-card>${closed(`<button onclick="log(event)"><slot></slot></button>${inner}`)}<b>Slotted</b></x-card>${LOGGING}`);
+  assert.doesNotMatch(seen, /hunter2/);
+  await act("click", { ref: ref("Slotted") });
+  await act("type", { ref: ref("Note"), text: "far in" });
+  assert.equal(await heard(), "click;");
+  assert.match(await run("snapshot"), /textbox "Note" .* = "far in"/);
+});

@@ -109,6 +109,7 @@ wire! {
     }
 
     pub struct KeyInput {
+        /// `move` for a key that repeats because it is held.
         pub phase: Phase,
         pub key: String,
         pub code: String,

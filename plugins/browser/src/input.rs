@@ -33,6 +33,34 @@ const KEYS: &[(&str, u32, &[&str])] = &[
     ("Meta", 91, &["cmd", "command"]),
 ];
 
+/// The other keys of a US keyboard: what each types without Shift and with it, its code and its Windows key code.
+const MARKS: &[(&str, &str, u32)] = &[
+    (";:", "Semicolon", 186),
+    ("=+", "Equal", 187),
+    (",<", "Comma", 188),
+    ("-_", "Minus", 189),
+    (".>", "Period", 190),
+    ("/?", "Slash", 191),
+    ("`~", "Backquote", 192),
+    ("[{", "BracketLeft", 219),
+    ("\\|", "Backslash", 220),
+    ("]}", "BracketRight", 221),
+    ("'\"", "Quote", 222),
+];
+const ABOVE_DIGITS: &str = ")!@#$%^&*(";
+
+/// The code and the Windows key code of the key that types it.
+fn place_of(letter: char) -> (String, u32) {
+    let upper = letter.to_ascii_uppercase();
+    let digit = letter.to_digit(10).or(ABOVE_DIGITS.find(letter).map(|at| at as u32));
+    match (digit, MARKS.iter().find(|(types, ..)| types.contains(letter))) {
+        (Some(digit), _) => (format!("Digit{digit}"), u32::from('0') + digit),
+        (_, Some(&(_, code, number))) => (code.into(), number),
+        _ if upper.is_ascii_uppercase() => (format!("Key{upper}"), upper.into()),
+        _ => (String::new(), 0),
+    }
+}
+
 fn named(name: &str) -> Option<(&'static str, u32)> {
     let name = name.to_lowercase();
     let found =
@@ -65,18 +93,16 @@ pub fn key(name: &str, held: u8) -> Result<[Command; 2]> {
     let (key, code, number, text) = match (named(name), name.parse::<char>(), function) {
         (Some(("Enter", number)), ..) => ("Enter".into(), "Enter".into(), number, "\r".into()),
         (Some(("Space", number)), ..) => (" ".into(), "Space".into(), number, " ".into()),
+        (Some((own @ ("Shift" | "Control" | "Alt" | "Meta"), number)), ..) => {
+            (own.into(), format!("{own}Left"), number, String::new())
+        }
         (Some((own, number)), ..) => (own.into(), own.into(), number, String::new()),
         (_, _, Some(index @ 1..=12)) => {
             (format!("F{index}"), format!("F{index}"), 111 + index, String::new())
         }
         (_, Ok(letter), _) => {
-            let upper = letter.to_ascii_uppercase();
-            let typed = if held & SHIFT == 0 { letter } else { upper }.to_string();
-            let (code, number) = match upper {
-                'A'..='Z' => (format!("Key{upper}"), upper.into()),
-                '0'..='9' => (format!("Digit{upper}"), upper.into()),
-                _ => (String::new(), 0),
-            };
+            let typed = if held & SHIFT == 0 { letter } else { letter.to_ascii_uppercase() }.to_string();
+            let (code, number) = place_of(letter);
             (typed.clone(), code, number, typed)
         }
         _ => {

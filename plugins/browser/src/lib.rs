@@ -16,6 +16,7 @@ mod permission;
 mod picture;
 mod reading;
 mod report;
+mod shadows;
 mod slot;
 mod target;
 mod tool;

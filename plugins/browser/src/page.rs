@@ -12,7 +12,7 @@ use crate::{lifetime, report};
 
 /// The gateway gives a call 15 seconds, and one that overstays counts as a breakdown.
 const CALL_MS: u64 = 12_500;
-const KIT: &str = concat!(
+pub const KIT: &str = concat!(
     r#"(globalThis[Symbol.for("kit")] ??= (() => { "use strict"; const kit = {}; {"#,
     include_str!("page/dom.js"),
     "} {",
@@ -46,7 +46,7 @@ impl Deadline {
 #[derive(Clone)]
 pub struct World {
     session: Option<String>,
-    context: Value,
+    pub context: Value,
 }
 
 pub struct Page {
@@ -122,6 +122,19 @@ impl Page {
 
     pub fn command(&mut self, world: &World, method: &str, params: Value) -> Result<Value> {
         self.send(&[Command::new(method, params).in_session(world.session.as_deref())])
+    }
+
+    /// Sends them all at once, and gives the results of those that succeed.
+    pub fn each(
+        &self,
+        world: &World,
+        method: &str,
+        params: impl Iterator<Item = Value>,
+    ) -> Result<Vec<Value>> {
+        let commands: Vec<_> =
+            params.map(|params| Command::new(method, params).in_session(world.session.as_deref())).collect();
+        let answers = browser::send(&self.tab.name, &commands, self.deadline.left())?;
+        Ok(answers.iter().flatten().filter_map(|answer| from_str(answer).ok()).collect())
     }
 
     pub fn top(&mut self) -> Result<World> {

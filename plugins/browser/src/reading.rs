@@ -21,6 +21,8 @@ struct Lines {
     text: String,
     frames: Vec<Frame>,
     is_whole: bool,
+    /// Some elements may hide a closed shadow root.
+    has_suspects: bool,
 }
 
 #[data]
@@ -72,7 +74,11 @@ impl<'a> Reader<'a> {
             "room": self.room,
         });
         let subject = within.map_or("The page".into(), Target::to_string);
-        let Lines { text, frames, is_whole } = self.page.ask(world, self.function, args, &subject)?;
+        let mut read: Lines = self.page.ask(world, self.function, args.clone(), &subject)?;
+        if read.has_suspects && self.page.open_shadows(world)? {
+            read = self.page.ask(world, self.function, args, &subject)?;
+        }
+        let Lines { text, frames, is_whole, .. } = read;
         self.is_whole &= is_whole;
         self.room = self.room.saturating_sub(text.chars().count());
         let margin = "  ".repeat(indent);

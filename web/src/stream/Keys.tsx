@@ -41,7 +41,8 @@ export function Keys({ stream, field }: { stream: Stream; field: RefObject<HTMLT
     }
     const typed = key === "Enter" ? "\r" : [...key].length === 1 ? key : undefined;
     const command = COMMANDS[event.shiftKey ? key.toUpperCase() : key];
-    forward("down", event, isShortcut ? undefined : typed, isShortcut ? command : undefined);
+    const phase = event.repeat ? "move" : "down";
+    forward(phase, event, isShortcut ? undefined : typed, isShortcut ? command : undefined);
   };
   const type = (text: string) => {
     if (text.length > LONGEST_PASTE) stream.tell(`Paste at most ${LONGEST_PASTE.toLocaleString()} characters at once.`);

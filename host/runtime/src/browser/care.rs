@@ -80,7 +80,7 @@ impl Tab {
         let mut answer = Box::pin(async {
             tokio::select! {
                 _ = self.pipe().ask(&self.front_session(), "Runtime.evaluate", json!({ "expression": "0" })) => {}
-                () = self.until(|state| state.dialog.is_some()) => {}
+                () = self.until(|state| !state.dialogs.is_empty()) => {}
             }
         });
         for _ in 0..PATIENCE_FOR_SERVERS {

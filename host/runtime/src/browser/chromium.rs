@@ -76,13 +76,19 @@ impl Chromium {
             printable(String::from_utf8_lossy(&said.into_inner()).trim(), LAST_WORDS_BYTES)
         });
         let attach = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "page" }] });
-        process.pipe.tell("", "Browser.setDownloadBehavior", json!({ "behavior": "deny" }));
+        process.refuse_downloads(json!({}));
         if let Ok(Ok(_)) = timeout(START, process.pipe.ask("", "Target.setAutoAttach", attach)).await {
             return Ok(process);
         }
         process.hung.cancel();
         let said = life.await.ok().filter(|said| !said.is_empty());
         Err(failed(said.unwrap_or_else(|| "it did not answer as Chromium does".into())))
+    }
+
+    /// `context` has a `browserContextId`, unless it is the profile's own.
+    pub fn refuse_downloads(&self, mut context: Value) {
+        (context["behavior"], context["eventsEnabled"]) = ("deny".into(), true.into());
+        self.pipe.tell("", "Browser.setDownloadBehavior", context);
     }
 
     /// A command for the browser itself, which is killed if it does not answer.
@@ -140,6 +146,11 @@ impl Routes {
     fn deliver(&self, pipe: &Arc<Pipe>, event: &Event) {
         match event.method {
             "Target.attachedToTarget" if event.session.is_empty() => self.place(pipe, event.value()),
+            "Browser.downloadWillBegin" => {
+                let params = event.value();
+                let is_source = |tab: &Arc<Tab>| tab.state.borrow().has_frame_id(text(&params["frameId"]));
+                self.all().into_iter().find(is_source).inspect(|tab| tab.hear(event));
+            }
             "Target.detachedFromTarget" => {
                 let params = event.value();
                 let session = text(&params["sessionId"]);
@@ -155,13 +166,14 @@ impl Routes {
     fn place(&self, pipe: &Arc<Pipe>, attached: Value) {
         let target = &attached["targetInfo"];
         let (id, opener) = (text(&target["targetId"]).to_owned(), target["openerId"].as_str());
+        // One that a page opened has no URL yet, even if it will be blank.
         if opener.is_none() && target["url"] == BLANK {
             self.unclaimed.lock().insert(id, attached);
             return;
         }
         let tabs = self.all().into_iter().filter(|tab| tab.context == text(&target["browserContextId"]));
         let owner = tabs
-            .filter(|tab| opener.is_none_or(|opener| tab.state.borrow().has_target(opener)))
+            .filter(|tab| opener.is_none_or(|opener| tab.state.borrow().has_frame_id(opener)))
             .max_by_key(|tab| tab.state.borrow().used);
         match owner.filter(|tab| tab.state.borrow().has_room()) {
             Some(tab) => drop(tab.adopt(&attached)),

@@ -117,7 +117,12 @@ fn mouse_params(MouseInput { phase, x, y, button, buttons, clicks, modifiers }: 
 
 fn key_params(KeyInput { phase, key, code, key_code, text, modifiers, command }: KeyInput) -> Value {
     let down = if text.is_some() { "keyDown" } else { "rawKeyDown" };
+    let is_modifier = matches!(key.as_str(), "Shift" | "Control" | "Alt" | "Meta");
+    let side = if code.ends_with("Right") { 2 } else { 1 };
     json!({
+        "autoRepeat": matches!(phase, Phase::Move),
+        "isKeypad": code.starts_with("Numpad"),
+        "location": if is_modifier { side } else { 0 },
         "type": pick(phase, [down, down, "keyUp"]),
         "key": key,
         "code": code,

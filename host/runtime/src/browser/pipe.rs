@@ -7,11 +7,13 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 const READ_BUFFER_BYTES: usize = 256 * 1024;
+/// Chromium sets no limit, and a page decides how large some messages are.
+const MAX_MESSAGE_BYTES: u64 = 64 * 1024 * 1024;
 pub const GONE: &str = "the page has gone";
 
 /// A result as JSON, or Chromium's error.
@@ -96,21 +98,43 @@ impl Pipe {
     /// Returns when the pipe closes.
     pub async fn read(&self, from: impl AsyncRead + Unpin, hear: impl Fn(Event)) {
         let (mut from, mut bytes) = (BufReader::with_capacity(READ_BUFFER_BYTES, from), Vec::new());
-        while let Ok(length @ 1..) = from.read_until(0, &mut bytes).await {
-            match serde_json::from_slice(&bytes[..length - 1]) {
-                Ok(Incoming { id: Some(id), result, error, .. }) => {
-                    if let Some((_, asker)) = self.waiting.lock().remove(&id) {
-                        let answer = result.map(|result| result.get().into()).ok_or_else(|| explain(error));
-                        asker.send(answer).ok();
-                    }
-                }
-                Ok(Incoming { method: Some(method), params: Some(params), session_id, .. }) => {
-                    hear(Event { method, session: session_id.unwrap_or_default(), params });
-                }
-                _ => {}
+        let mut is_skipping = false;
+        while let Ok(1..) = (&mut from).take(MAX_MESSAGE_BYTES).read_until(0, &mut bytes).await {
+            let is_whole = bytes.pop() == Some(0);
+            match (is_skipping, is_whole) {
+                (true, _) => {}
+                (false, true) => self.deliver(&bytes, &hear),
+                (false, false) => self.refuse(&bytes),
             }
+            is_skipping = !is_whole;
             bytes.clear();
             bytes.shrink_to(4 * READ_BUFFER_BYTES);
+        }
+    }
+
+    fn deliver(&self, message: &[u8], hear: impl Fn(Event)) {
+        match serde_json::from_slice(message) {
+            Ok(Incoming { id: Some(id), result, error, .. }) => {
+                self.answer(id, || result.map(|result| result.get().into()).ok_or_else(|| explain(error)));
+            }
+            Ok(Incoming { method: Some(method), params: Some(params), session_id, .. }) => {
+                hear(Event { method, session: session_id.unwrap_or_default(), params });
+            }
+            _ => {}
+        }
+    }
+
+    /// An answer starts with its id. An event that is too large is dropped.
+    fn refuse(&self, start: &[u8]) {
+        let id = start.strip_prefix(br#"{"id":"#).and_then(|rest| rest.split(|byte| *byte == b',').next());
+        if let Some(id) = id.and_then(|digits| serde_json::from_slice(digits).ok()) {
+            self.answer(id, || Err(format!("the answer is over {} MiB", MAX_MESSAGE_BYTES >> 20)));
+        }
+    }
+
+    fn answer(&self, id: u32, answer: impl FnOnce() -> Answer) {
+        if let Some((_, asker)) = self.waiting.lock().remove(&id) {
+            asker.send(answer()).ok();
         }
     }
 }

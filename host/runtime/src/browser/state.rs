@@ -1,6 +1,6 @@
 //! What is known of a tab at one moment.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use pegboard_protocol::stream::{PageDialog, Viewport};
 use serde::Serialize;
@@ -20,8 +20,8 @@ pub enum Ending {
 pub struct State {
     /// The first page, then its pop-ups. The last is in front.
     pub pages: Vec<Page>,
-    /// With the session of the page that shows it.
-    pub dialog: Option<(String, PageDialog)>,
+    /// Each with the session of the page that shows it. The last is answered first.
+    pub dialogs: Vec<(String, PageDialog)>,
     pub viewport: Viewport,
     pub viewers: u32,
     pub is_awake: bool,
@@ -50,7 +50,10 @@ pub struct Page {
     /// The ids of the history's entries on each side.
     pub back: Option<i64>,
     pub forward: Option<i64>,
+    /// Those that run in another process.
     pub frames: Vec<Frame>,
+    /// Of all its frames, in whichever process.
+    pub frame_ids: HashSet<String>,
 }
 
 #[derive(Clone, Serialize)]
@@ -75,7 +78,7 @@ impl State {
     pub fn new(viewport: Viewport) -> Self {
         Self {
             pages: Vec::new(),
-            dialog: None,
+            dialogs: Vec::new(),
             viewport,
             viewers: 0,
             is_awake: true,
@@ -99,10 +102,8 @@ impl State {
         self.pages.iter_mut().find(|page| page.session == session || page.has_frame(session))
     }
 
-    pub fn has_target(&self, target: &str) -> bool {
-        let has =
-            |page: &Page| page.target == target || page.frames.iter().any(|frame| frame.frame_id == target);
-        self.pages.iter().any(has)
+    pub fn has_frame_id(&self, id: &str) -> bool {
+        self.pages.iter().any(|page| page.target == id || page.frame_ids.contains(id))
     }
 
     pub fn has_room(&self) -> bool {

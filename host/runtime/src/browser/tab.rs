@@ -45,11 +45,9 @@ impl Tab {
         if profile.is_none() {
             let options = proxy
                 .map_or(json!({}), |url| json!({ "proxyServer": url, "proxyBypassList": "<-loopback>" }));
-            let context =
-                chromium.ask("Target.createBrowserContext", options).await?["browserContextId"].take();
-            let refusal = json!({ "behavior": "deny", "browserContextId": context });
-            chromium.pipe.tell("", "Browser.setDownloadBehavior", refusal);
-            target["browserContextId"] = context;
+            let mut made = chromium.ask("Target.createBrowserContext", options).await?;
+            target["browserContextId"] = made["browserContextId"].take();
+            chromium.refuse_downloads(json!({ "browserContextId": target["browserContextId"] }));
         }
         let made = chromium.ask("Target.createTarget", target).await?;
         let attached = chromium.routes.unclaimed.lock().remove(text(&made["targetId"]));
@@ -113,7 +111,7 @@ impl Tab {
         let mut to = None;
         self.state.send_modify(|state| {
             self.wake(state);
-            to = match (session, &state.dialog, state.pages.last_mut()) {
+            to = match (session, state.dialogs.last(), state.pages.last_mut()) {
                 (_, Some((showing, _)), _) if method == "Page.handleJavaScriptDialog" => {
                     Some(showing.clone())
                 }
@@ -162,7 +160,7 @@ impl Tab {
                 tokio::select! {
                     biased;
                     answer = answer => answer,
-                    () = self.until(|state| state.dialog.is_some()), if is_held_up => Err("a dialog is open".into()),
+                    () = self.until(|state| !state.dialogs.is_empty()), if is_held_up => Err("a dialog is open".into()),
                     () = self.until(|state| state.ending.is_some()) => Err(GONE.into()),
                     () = tokio::time::sleep_until(deadline) => {
                         self.doubted.notify_one();
@@ -177,7 +175,7 @@ impl Tab {
     pub async fn settle(&self, patience: Duration) {
         self.state.send_modify(|state| self.wake(state));
         let has_settled =
-            |state: &State| state.dialog.is_some() || state.front().is_none_or(|page| !page.is_loading);
+            |state: &State| !state.dialogs.is_empty() || state.front().is_none_or(|page| !page.is_loading);
         let settling = async {
             self.until(has_settled).await;
             self.read_history(self.front_session()).await;
@@ -209,7 +207,7 @@ impl Tab {
             "page": page.number,
             "cursor": state.cursor(),
             "frames": page.frames,
-            "dialog": state.dialog.as_ref().map(|(_, dialog)| dialog),
+            "dialog": state.dialogs.last().map(|(_, dialog)| dialog),
             "failure": page.failure,
             "blocked": page.blocked,
             "viewers": state.viewers,

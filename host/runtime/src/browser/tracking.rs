@@ -100,7 +100,7 @@ impl Tab {
         self.state.send_modify(|state| {
             let was_front = state.is_front(session);
             state.pages.retain(|page| page.session != session);
-            state.dialog.take_if(|(showing, _)| showing == session);
+            state.dialogs.retain(|(showing, _)| showing != session);
             for page in &mut state.pages {
                 let mut gone = vec![session.to_owned()];
                 while let Some(session) = gone.pop() {
@@ -142,17 +142,18 @@ impl Tab {
                     message: field("message"),
                     default_prompt: field("defaultPrompt"),
                 };
-                self.state.send_modify(|state| state.dialog = Some((session.into(), dialog)));
+                self.state.send_modify(|state| state.dialogs.push((session.into(), dialog)));
             }
             "Page.javascriptDialogClosed" => {
-                self.state.send_modify(|state| drop(state.dialog.take_if(|(showing, _)| showing == session)));
+                self.state.send_modify(|state| state.dialogs.retain(|(showing, _)| showing != session));
             }
             method if method.starts_with("Page.") => self.follow_loading(session, method, &params),
             _ => {}
         }
         if event.params.get().len() <= MAX_EVENT_BYTES {
             self.state.send_modify(|state| {
-                let (cursor, session) = (state.cursor() + 1, (!is_page).then(|| session.to_owned()));
+                let (cursor, session) =
+                    (state.cursor() + 1, (!is_page && !session.is_empty()).then(|| session.to_owned()));
                 if state.events.len() == MAX_EVENTS {
                     state.events.pop_front();
                 }
@@ -180,7 +181,10 @@ impl Tab {
             url: text(&target["url"]).into(),
             parent: parent.into(),
         };
-        self.change_page(parent, |page| page.frames.push(frame));
+        self.change_page(parent, |page| {
+            page.frame_ids.insert(frame.frame_id.clone());
+            page.frames.push(frame);
+        });
         drop(self.follow(session));
         self.pipe().tell(session, "Runtime.runIfWaitingForDebugger", json!({}));
     }
@@ -194,6 +198,8 @@ impl Tab {
                 let own = page.frames.iter_mut().filter(|own| own.frame_id == id);
                 own.for_each(|own| own.url = text(&frame["url"]).into());
             }
+            "Page.frameAttached" => drop(page.frame_ids.insert(id.into())),
+            "Page.frameDetached" if params["reason"] != "swap" => drop(page.frame_ids.remove(id)),
             _ if page.target != id => {}
             "Page.frameStartedNavigating" | "Page.frameStartedLoading" => {
                 page.is_navigating |= method == "Page.frameStartedNavigating";
@@ -213,6 +219,7 @@ impl Tab {
                     self.pipe().tell(session, "Page.resetNavigationHistory", json!({}));
                 }
                 (page.is_navigating, page.failure, page.blocked, has_moved) = (false, None, Vec::new(), true);
+                page.frame_ids.clear();
                 page.url = [text(&frame["url"]), text(&frame["urlFragment"])].concat();
                 if let Some(url) = frame["unreachableUrl"].as_str() {
                     page.url = url.into();

@@ -12,7 +12,7 @@ use super::tabs::no_capability;
 use super::{Ending, Tab, Tabs, ViewChange};
 use crate::registry::Kind;
 
-const FILE_EVENTS: [&str; 2] = ["Page.downloadWillBegin", "Page.fileChooserOpened"];
+const FILE_EVENTS: [&str; 2] = ["Browser.downloadWillBegin", "Page.fileChooserOpened"];
 
 /// Chromium makes pictures only while one of these exists.
 pub struct Viewer {
@@ -116,7 +116,7 @@ fn describe(state: &State) -> Option<StreamPage> {
         can_go_back: page.back.is_some() || state.pages.len() > 1,
         can_go_forward: page.forward.is_some(),
         viewport: state.viewport,
-        dialog: state.dialog.as_ref().map(|(_, dialog)| dialog.clone()),
+        dialog: state.dialogs.last().map(|(_, dialog)| dialog.clone()),
         failure: page.failure.clone(),
         blocked: page.blocked.clone(),
     })

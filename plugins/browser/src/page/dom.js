@@ -17,7 +17,7 @@ const tidy = (text) => text.replace(/\s+/g, " ").trim();
 const cut = (text, limit) => (text.length > limit ? `${text.slice(0, limit)}…` : text);
 const quote = (text) => JSON.stringify(text);
 const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
-const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
+const parentOf = (node) => slotOf(node) ?? node.parentElement ?? node.parentNode?.host;
 
 /** Its computed style, or nothing if neither it nor anything in it is drawn. */
 function drawnStyle(element) {
@@ -29,6 +29,42 @@ function drawnStyle(element) {
 const isInline = (element, style) =>
   element.localName !== "br" && (style.display === "inline" || style.display === "contents");
 
+const MAX_SUSPECTS = 250;
+/** By host. The plugin finds them through DevTools. */
+const closedRoots = new WeakMap();
+const examined = new WeakSet();
+const suspects = new Set();
+const shadowOf = (element) => element?.shadowRoot ?? closedRoots.get(element);
+/** A node does not say which slot of a closed root shows it. */
+const slotOf = (node) =>
+  node.assignedSlot ??
+  [...(closedRoots.get(node.parentNode)?.querySelectorAll("slot") ?? [])].find((slot) =>
+    slot.assignedNodes().includes(node),
+  );
+const hasSuspects = () => suspects.size > 0;
+
+/** A custom element may hide a shadow root, and so may an empty box that still has a size. */
+function suspect(element) {
+  if (suspects.size === MAX_SUSPECTS || examined.has(element)) return;
+  const tag = element.localName;
+  const isHollow = (tag === "div" || tag === "span") && !element.firstChild && element.offsetHeight > 0;
+  if (isHollow || (tag.includes("-") && element.matches(":defined"))) suspects.add(element);
+}
+
+function takeSuspects() {
+  const taken = [...suspects];
+  for (const element of taken) examined.add(element);
+  suspects.clear();
+  return taken;
+}
+
+function keepShadows(roots) {
+  for (const root of roots) {
+    closedRoots.set(root.host, root);
+    for (const element of root.querySelectorAll("*")) if (!element.shadowRoot) suspect(element);
+  }
+}
+
 /** Visits the children in the order in which they are drawn: through shadow roots and slots. */
 function eachChild(element, visit) {
   const tag = element.localName;
@@ -39,7 +75,9 @@ function eachChild(element, visit) {
     return;
   }
   const isFolded = tag === "details" && !element.open;
-  for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) {
+  const shadow = shadowOf(element);
+  if (!shadow) suspect(element);
+  for (let child = (shadow ?? element).firstChild; child; child = child.nextSibling) {
     if (!isFolded || child.localName === "summary") visit(child);
   }
 }
@@ -52,15 +90,15 @@ function closest(node, matches) {
 
 function focused() {
   let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  while (shadowOf(element)?.activeElement) element = shadowOf(element).activeElement;
   return element;
 }
 
 function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
   for (;;) {
-    const inner = element?.shadowRoot?.elementFromPoint(x, y);
-    if (!inner || inner === element || inner.getRootNode() !== element.shadowRoot) return element;
+    const inner = shadowOf(element)?.elementFromPoint(x, y);
+    if (!inner || inner === element || inner.getRootNode() !== shadowOf(element)) return element;
     element = inner;
   }
 }
@@ -69,8 +107,8 @@ function elementAt(x, y) {
 function select(selector, root = document) {
   const match = [...root.querySelectorAll(selector)].find((element) => element.checkVisibility());
   if (match) return match;
-  for (const { shadowRoot } of root.querySelectorAll("*")) {
-    const inner = shadowRoot && select(selector, shadowRoot);
+  for (const host of root.querySelectorAll("*")) {
+    const inner = shadowOf(host) && select(selector, shadowOf(host));
     if (inner) return inner;
   }
 }
@@ -117,4 +155,4 @@ async function answer(name, args, firstNumber) {
 }
 
 Object.assign(kit, { Problem, tidy, cut, quote, isFrame, drawnStyle, isInline, eachChild, closest });
-Object.assign(kit, { focused, elementAt, select, numberOf, find, answer });
+Object.assign(kit, { focused, elementAt, select, numberOf, find, answer, hasSuspects, takeSuspects, keepShadows });

@@ -1,5 +1,5 @@
 // A document as lines: its accessibility tree, or its text. A frame's own lines are added by the plugin.
-const { tidy, cut, quote, isFrame, drawnStyle, isInline, eachChild, focused, numberOf, find } = kit;
+const { tidy, cut, quote, isFrame, drawnStyle, isInline, eachChild, focused, numberOf, find, hasSuspects } = kit;
 const { roleOf, namer, hintOf, statesOf, valueText } = kit;
 
 const MAX_ELEMENTS = 200_000;
@@ -144,7 +144,12 @@ class Lines {
   }
 
   finish(isWhole) {
-    return { text: this.lines.join("\n"), frames: this.frames, isWhole: isWhole && this.isWhole };
+    return {
+      text: this.lines.join("\n"),
+      frames: this.frames,
+      isWhole: isWhole && this.isWhole,
+      hasSuspects: hasSuspects(),
+    };
   }
 }
 
