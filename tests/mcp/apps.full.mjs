@@ -5,6 +5,7 @@ import { createServer } from "node:https";
 import { test } from "node:test";
 import { composer, setChatStage } from "../browser/chat-stage.mjs";
 import { answerDialog, choose, listen, selfSigned } from "../browser/stage.mjs";
+import { serve } from "../stream/support.mjs";
 import { until, widgetFrame } from "../support/browser.mjs";
 import { addServers, allow, onClick, pin, pinGuarded, probe, probeIn } from "./support.mjs";
 
@@ -102,4 +103,38 @@ test("an app keeps state, runs workers and WebAssembly, saves files, and leaves 
   await assert.rejects(app.evaluate('app.callServerTool({ name: "die" })'), /exited with code 7/);
   await (await widgetFrame(page, "app")).getByText("The MCP server probe exited with code 7.").waitFor();
   assert.equal((await app.evaluate('app.callServerTool({ name: "for_apps" })')).content[0].text, "app answer");
+});
+
+test("an app is never put in a display mode that it did not declare", async () => {
+  await addServers(stage.gateway, { modest: probe({ PROBE_MODES: '["inline"]' }).spec });
+  const { key, page } = await stage.open({ mode: "full" });
+  await pin(stage.gateway, key, "app", { server: "modest", tool: "show" });
+  const { done } = await onClick(await probeIn(page), 'app.requestDisplayMode({ mode: "fullscreen" })');
+  assert.deepEqual([(await done).mode, await page.evaluate("document.fullscreenElement")], ["inline", null]);
+});
+
+test("an app is told once that it goes, also when the whole page does", async (t) => {
+  const site = await serve();
+  t.after(site.stop);
+  await addServers(stage.gateway, {
+    tidy: probe({ PROBE_CSP: JSON.stringify({ connectDomains: [site.origin] }) }).spec,
+  });
+  const { key, page } = await stage.open({ mode: "full" });
+  await pin(stage.gateway, key, "app", { server: "tidy", tool: "show" });
+  for (const [way, leave] of Object.entries({
+    card: () => choose(page, "Options for app", "Reload"),
+    reload: () => page.reload(),
+    away: () => page.goto("about:blank"),
+  })) {
+    const app = await until(async () => {
+      const app = await probeIn(page);
+      return (await app.evaluate("!window.isArmed").catch(() => {})) && app;
+    });
+    await app.evaluate(
+      `isArmed = true; app.onteardown = () => { navigator.sendBeacon("${site.origin}/${way}"); return {} }; 0`,
+    );
+    await leave();
+    await until(() => site.asked.includes(`/${way}`));
+  }
+  assert.deepEqual(site.asked, ["/card", "/reload", "/away"]);
 });

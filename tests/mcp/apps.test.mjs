@@ -84,6 +84,8 @@ test("an app shows in the chat, can be allowed there, talks to the agent and is 
   await button(appIn(shown), "Get Server Time").click();
   await time.getByText("[ERROR]").waitFor();
 
+  await page.reload();
+  await time.getByText(first).waitFor();
   await button(shown, "Pin to dashboard").click();
   const [{ name, grantState }] = await until(async () => {
     const { widgets } = await stage.gateway.call("board.get", { sessionKey: key });

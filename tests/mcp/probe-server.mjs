@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-const { PROBE_DIARY, PROBE_CSP, PROBE_STATELESS, PROBE_MUTE } = process.env;
+const { PROBE_DIARY, PROBE_CSP, PROBE_STATELESS, PROBE_MUTE, PROBE_STUBBORN, PROBE_MODES } = process.env;
 const note = (entry) => appendFileSync(PROBE_DIARY, `${JSON.stringify(entry)}\n`);
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 const text = (value) => ({ content: [{ type: "text", text: String(value) }] });
@@ -51,7 +51,7 @@ function view() {
   const sdk = readFileSync(new URL(import.meta.resolve("@modelcontextprotocol/ext-apps/app-with-deps")), "base64");
   return `<!doctype html><body style="margin:0"><button>Edition ${edition}</button><script type="module">
     const { App } = await import("data:text/javascript;base64,${sdk}");
-    const app = new App({ name: "probe", version: "1" }), heard = [];
+    const app = new App({ name: "probe", version: "1" }, { availableDisplayModes: ${PROBE_MODES} }), heard = [];
     app.ontoolinput = (input) => heard.push({ input });
     app.ontoolresult = (result) => { heard.push({ result }); Object.assign(window, { app, heard }); };
     app.onteardown = async () => { console.log("torn down"); return {}; };
@@ -84,6 +84,7 @@ const methods = {
     return tools[name][1](input);
   },
   "resources/read"({ uri }) {
+    note({ read: uri });
     if (uri !== "ui://probe/view") return { contents: [{ uri, text: "a note" }] };
     const _meta = { ui: { csp: JSON.parse(PROBE_CSP ?? "{}") } };
     return {
@@ -94,8 +95,11 @@ const methods = {
 
 note({ pid: process.pid });
 console.error(`probe is up with ${process.env.PROBE_TOKEN}`, ...process.argv.slice(2));
-// It outlives its input, as careless servers do.
-setInterval(() => {}, 60_000);
+if (PROBE_STUBBORN) {
+  setInterval(() => {}, 60_000);
+  process.stdin.on("end", () => note({ told: "end of input" }));
+  process.on("SIGTERM", () => note({ told: "SIGTERM" }));
+}
 createInterface({ input: process.stdin }).on("line", async (line) => {
   const { id, method, params = {} } = JSON.parse(line);
   if (id === undefined || method === PROBE_MUTE) return;

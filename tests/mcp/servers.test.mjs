@@ -72,6 +72,12 @@ test("results keep their images, structure and errors, but not what is for the a
   assert.equal((await run("probe__fail")).error.message, "it broke");
 });
 
+test("an outside agent's call does not fetch an app that it has no chat to show in", async () => {
+  const reads = main.noted("read").length;
+  assert.equal(await said("probe__show"), "shown");
+  assert.equal(main.noted("read").length, reads);
+});
+
 test("empty arguments reach the server as they were given", async () => {
   const input = { labels: [], note: "", owner: null, filter: {} };
   await said("probe__plain", input);

@@ -61,6 +61,9 @@ export function pin(gateway, sessionKey, name, props) {
 
 /** Pins an app in a Guarded session, allowing the run of its tool but leaving its grant undecided. */
 export async function pinGuarded(gateway, sessionKey, name, props) {
+  // A put gives up on a server that is slow to start, and then nothing would ever ask.
+  await toolNames(gateway);
+  await serverIn(gateway, props.server, "ready");
   const pinned = pin(gateway, sessionKey, name, props);
   const waiting = async () =>
     (await gateway.call("approvals.list")).approvals.find((call) => call.sessionKey === sessionKey);

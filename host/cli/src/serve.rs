@@ -133,8 +133,8 @@ async fn invite(
     if let Some(proxy) = proxy {
         println!("  From elsewhere: {}", sign_in::link(&proxy.to_string(), None, &printed));
     }
-    println!("\nThe link works once. `pegboard dashboard` makes another.");
-    println!("Data and config.toml are kept in {}. Ctrl+C stops the gateway.", state_dir.display());
+    println!("\nData and config.toml are kept in {}. Ctrl+C stops the gateway.", state_dir.display());
+    println!("The link works once. `pegboard dashboard` makes another.");
     if stdout().is_terminal() {
         // A link of its own, so that the printed one still works if this opens the wrong browser, or none.
         let _ = sign_in::open(&sign_in::link(&nearby, None, &code().await?), state_dir);

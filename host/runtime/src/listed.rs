@@ -112,7 +112,7 @@ impl Runtime {
     }
 
     async fn refresh_until(&self, patience: Duration, is_enough: impl Fn() -> bool) {
-        self.retry_failed_servers();
+        self.review_servers();
         self.tell_of_servers().await;
         let mut is_waiting = true;
         while is_waiting && !is_enough() {

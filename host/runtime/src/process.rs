@@ -26,7 +26,7 @@ kill -s KILL 0"#;
 pub struct Group {
     pub child: Child,
     #[cfg(unix)]
-    _watchdog: Child,
+    watchdog: Child,
 }
 
 impl Group {
@@ -49,12 +49,24 @@ impl Group {
             .stderr(Stdio::null())
             .spawn()?;
         let group = watchdog.id().ok_or(io::ErrorKind::NotFound)?;
-        Ok(Self { child: spawn(("PROCESS_TREE", mark), group as i32)?, _watchdog: watchdog })
+        Ok(Self { child: spawn(("PROCESS_TREE", mark), group as i32)?, watchdog })
     }
 
     #[cfg(not(unix))]
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         Ok(Self { child: command.kill_on_drop(true).spawn()? })
+    }
+
+    /// For a child whose input has been closed. It gets `patience` to exit, and as long again after SIGTERM.
+    pub(crate) async fn dismiss(mut self, patience: Duration) {
+        if tokio::time::timeout(patience, self.child.wait()).await.is_ok() {
+            return;
+        }
+        #[cfg(unix)]
+        if let Some(group) = self.watchdog.id().and_then(|id| rustix::process::Pid::from_raw(id as i32)) {
+            rustix::process::kill_process_group(group, rustix::process::Signal::TERM).ok();
+            tokio::time::timeout(patience, self.child.wait()).await.ok();
+        }
     }
 
     /// Waits for the child, and then ends the rest.

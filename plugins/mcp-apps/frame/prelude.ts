@@ -19,7 +19,19 @@ export function prelude({ secret, items, quota }: Start) {
   const tell = (news: News) => host.postMessage({ secret, news }, "*");
   document.currentScript?.remove();
   tell({ type: "arrived" });
-  addEventListener("pagehide", () => tell({ type: "leaving" }), true);
+
+  // When the whole page goes, no message would arrive in time. So the host's last request is made here.
+  const teardown = { jsonrpc: "2.0", id: "leaving", method: "ui/resource-teardown", params: {} };
+  let isRunning = false;
+  addEventListener("message", ({ source, data }) => {
+    if (source === host && data?.method === "ui/notifications/tool-input") isRunning = true;
+    if (source === host && data?.method === teardown.method) isRunning = false;
+  });
+  const leave = () => {
+    if (isRunning) dispatchEvent(new MessageEvent("message", { source: host, data: teardown }));
+    tell({ type: "leaving" });
+  };
+  addEventListener("pagehide", leave, true);
 
   // No content security policy covers WebRTC.
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "RTCIceTransport", "RTCDataChannel"]) {

@@ -11,12 +11,18 @@ import type { Fields, Launch } from "./types";
 const PROTOCOL = "2026-01-26";
 const RELAYED = ["tools/call", "tools/list", "resources/read", "resources/list", "resources/templates/list"];
 
+interface Greeting {
+  appCapabilities?: { availableDisplayModes?: string[] };
+}
+
 export class Session {
   readonly peer: Peer;
   room: Room;
   #launch: Launch;
   #stage: "new" | "greeted" | "running" = "new";
   #told: Fields = {};
+  /** The display modes that the app has declared, if it has. */
+  #modes: string[] | undefined;
 
   constructor(frame: HTMLIFrameElement, launch: Launch, room: Room) {
     this.#launch = launch;
@@ -44,7 +50,7 @@ export class Session {
     const server = serverFor(isGranted);
     return {
       ...Object.fromEntries(RELAYED.map((method) => [method, (params: Fields) => server(method, params)])),
-      "ui/initialize": () => this.#greet(),
+      "ui/initialize": (greeting: Greeting) => this.#greet(greeting),
       "ui/notifications/initialized": () => this.#feed(),
       "ui/notifications/size-changed": ({ height }: Fields) => this.room.maxHeight && followHeight(height),
       "ui/message": sendMessage,
@@ -53,8 +59,8 @@ export class Session {
       "ui/download-file": (files: never) => download(server, files),
       "ui/open-link": async ({ url }: Fields) => ({ isError: !(await page.open(String(url))) }),
       "ui/request-display-mode": async ({ mode }: Fields) => {
-        const isDone =
-          (mode === "inline" || mode === "fullscreen") && (await page.setFullscreen(mode === "fullscreen"));
+        const isOpen = (mode === "inline" || mode === "fullscreen") && (this.#modes?.includes(mode) ?? true);
+        const isDone = isOpen && (await page.setFullscreen(mode === "fullscreen"));
         return { mode: isDone ? mode : hostContext(this.room).displayMode };
       },
       "notifications/message": ({ level, data }: Fields) => console.debug(`[${run.definition.name}]`, level, data),
@@ -63,10 +69,11 @@ export class Session {
   }
 
   /** An app may connect more than once, as one built on React does in development. */
-  #greet() {
+  #greet({ appCapabilities }: Greeting) {
     const { run, isGranted, version } = this.#launch;
     const text = { text: {}, resource: {} };
     this.#stage = "greeted";
+    this.#modes = appCapabilities?.availableDisplayModes;
     this.#told = hostContext(this.room);
     return {
       protocolVersion: PROTOCOL,

@@ -1,6 +1,6 @@
 //! An agent's call of a server's tool.
 
-use pegboard_sdk::{Failure, Result, Value, json, mcp};
+use pegboard_sdk::{Context, Failure, Result, Value, json, mcp};
 
 use crate::app::{App, Run};
 use crate::catalog::{self, Target, Tool};
@@ -14,7 +14,11 @@ pub const MAX_ANSWER_BYTES: usize = 4_000_000;
 const MAX_SHOWN_ARGUMENT_BYTES: usize = 4 * 1024;
 const IMAGES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "image/gif"];
 
-pub fn for_an_agent(Target { server, tool: name }: &Target, arguments: Value) -> Result<Value> {
+pub fn for_an_agent(
+    Target { server, tool: name }: &Target,
+    arguments: Value,
+    context: &Context,
+) -> Result<Value> {
     let tools = catalog::current(&catalog::server(server)?)?;
     let for_apps =
         tools.iter().filter(|tool| tool.is_for_apps()).map(|tool| tool.name().to_owned()).collect();
@@ -25,7 +29,7 @@ pub fn for_an_agent(Target { server, tool: name }: &Target, arguments: Value) ->
 
     let mut answer = for_a_model(&result);
     let room = MAX_ANSWER_BYTES.checked_sub(answer.to_string().len()).ok_or_else(|| too_large(name))?;
-    if tool.view_uri().is_some() {
+    if tool.view_uri().is_some() && !context.text_only {
         match shown(server, tool, arguments, result, for_apps, room.min(MAX_APP_BYTES)) {
             Ok(shown) => answer["$show"] = shown,
             Err(failure) => {

@@ -6,9 +6,8 @@ use pegboard_sdk::changes::{self, ListedTool};
 use pegboard_sdk::mcp::{self, Server};
 use pegboard_sdk::{Effect, Failure, Result, Value, data, json, log, scratch};
 
-use crate::names;
+use crate::{names, pages};
 
-const MAX_PAGES: usize = 100;
 /// What the gateway takes in one list.
 const MAX_TOOLS: usize = 1_024;
 const MAX_LIST_BYTES: usize = 2_000_000;
@@ -29,12 +28,6 @@ pub struct Tool(pub Value);
 struct Catalog {
     revision: u64,
     tools: Vec<Tool>,
-}
-
-#[data]
-struct Page {
-    tools: Vec<Tool>,
-    next_cursor: Option<String>,
 }
 
 impl Tool {
@@ -128,15 +121,8 @@ pub fn current(server: &Server) -> Result<Vec<Tool>> {
     if let Some(catalog) = scratch::get(&server.name)?.filter(is_fresh) {
         return Ok(catalog.tools);
     }
-    let (mut tools, mut params) = (Vec::new(), json!({}));
-    for _ in 0..MAX_PAGES {
-        let page: Page = mcp::request(&server.name, "tools/list", &params)?;
-        tools.extend(page.tools);
-        match page.next_cursor.filter(|cursor| !cursor.is_empty() && tools.len() < MAX_TOOLS) {
-            Some(cursor) => params = json!({ "cursor": cursor }),
-            None => break,
-        }
-    }
+    let listed = pages::list(&server.name, "tools", |tools| tools.len() >= MAX_TOOLS)?;
+    let mut tools: Vec<_> = listed.into_iter().map(Tool).collect();
     let mut seen = HashSet::new();
     tools.retain(|tool| seen.insert(tool.name().to_owned()));
     let catalog = Catalog { revision: server.revision, tools };

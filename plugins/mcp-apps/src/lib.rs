@@ -5,6 +5,7 @@ mod calls;
 mod catalog;
 mod names;
 mod origins;
+mod pages;
 mod relay;
 mod view;
 
@@ -35,8 +36,8 @@ mod mcp_apps {
 
     /// Each tool of your MCP servers, as <server>__<tool>.
     #[tool(template)]
-    fn mcp_server_tool(data: Target, arguments: Value) -> Result<Value> {
-        calls::for_an_agent(&data, arguments)
+    fn mcp_server_tool(data: Target, arguments: Value, context: Context) -> Result<Value> {
+        calls::for_an_agent(&data, arguments, &context)
     }
 
     #[event(mcp_changed)]

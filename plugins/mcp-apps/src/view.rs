@@ -5,6 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use pegboard_sdk::{Failure, Result, Value, json, mcp};
 
 use crate::origins::Origins;
+use crate::pages;
 
 /// Nearly as small as the default, in half the time.
 const COMPRESSION: u8 = 3;
@@ -38,7 +39,8 @@ pub fn fetch(server: &str, uri: &str) -> Result<View> {
 
 /// Some servers declare them only in their list of resources.
 fn listed_origins(server: &str, uri: &str) -> Option<Origins> {
-    let list: Value = mcp::request(server, "resources/list", &json!({})).ok()?;
-    let entry = list["resources"].as_array()?.iter().find(|entry| entry["uri"] == uri)?;
+    let is_it = |entry: &Value| entry["uri"] == uri;
+    let list = pages::list(server, "resources", |list| list.iter().any(is_it)).ok()?;
+    let entry = list.into_iter().find(is_it)?;
     Some(Origins::declared_in(&entry["_meta"]["ui"]["csp"]))
 }

@@ -43,8 +43,9 @@ impl Ops {
         (at.elapsed() < INVITATION).then_some(viewing)
     }
 
-    pub async fn close_browsers(&self) {
-        self.runtime.browsers.close().await;
+    /// Lets browsers and MCP servers save their work before the gateway exits.
+    pub async fn close_children(&self) {
+        tokio::join!(self.runtime.browsers.close(), self.runtime.close_servers());
     }
 }
 

@@ -2,10 +2,12 @@
 //! Each error continues a sentence whose subject is the server.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::ffi::OsString;
+use std::pin::pin;
 use std::process::Stdio;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pegboard_protocol::plugins::LogLevel;
 use reqwest::header::{HeaderName, HeaderValue};
@@ -20,7 +22,8 @@ use rmcp::{ClientHandler, Peer, RoleClient};
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::{ChildStderr, Command};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::server::Server;
@@ -33,6 +36,11 @@ const MAX_MESSAGE_BYTES: usize = 16 * MIB;
 const MAX_LINE_BYTES: usize = 64 * KIB;
 /// A child that has closed its pipes is about to say how it ended.
 const LAST_BREATH: Duration = Duration::from_secs(1);
+/// For each step of an orderly end: closing the connection, the child's own exit, and SIGTERM.
+pub(super) const FAREWELL: Duration = Duration::from_secs(1);
+/// Before subscribing again.
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
 /// A child gets only these of the gateway's variables, which leaves out its token and the models' keys.
 const INHERITED: &str = "HOME LANG LOGNAME PATH SHELL TERM TMPDIR TZ USER DISPLAY WAYLAND_DISPLAY \
@@ -130,28 +138,61 @@ impl Connection {
         self.service.peer().clone()
     }
 
-    /// Lasts until the connection is lost, and says how. Dropping it ends the server's processes.
-    pub async fn live(self, server: &Server) -> String {
+    /// Lasts until the connection is lost, and says how, or until the server has been dismissed and has gone.
+    pub async fn live(self, server: &Server, dismissed: &CancellationToken) -> Option<String> {
         let (peer, Self { service, mut group, is_stateless }) = (self.peer(), self);
-        let listen = async {
-            let wanted = SubscriptionFilter::builder().tools_list_changed().build();
-            if is_stateless && let Ok(mut changes) = peer.listen(wanted).await {
-                while let Ok(Some(_)) = changes.next().await {
-                    server.tools_changed();
-                }
-            }
-            // Something that the child started may keep its pipes open.
+        let (closing, mut closed) = (service.cancellation_token(), pin!(service.waiting()));
+        // Something that the child started may keep its pipes open.
+        let exited = async {
             match &mut group {
                 Some(group) => drop(group.child.wait().await),
                 None => std::future::pending().await,
             }
         };
-        tokio::select! {
-            () = listen => {}
-            _ = service.waiting() => {}
+        let is_lost = tokio::select! {
+            () = exited => true,
+            _ = &mut closed => true,
+            never = follow_changes(&peer, server), if is_stateless && announces_changes(&peer) => match never {},
+            () = dismissed.cancelled() => false,
+        };
+        if is_lost {
+            let ended = if let Some(group) = group { last_words(group).await } else { None };
+            return Some(ended.unwrap_or("closed the connection".into()));
         }
-        let ended = if let Some(group) = group { last_words(group).await } else { None };
-        ended.unwrap_or("closed the connection".into())
+        // This closes a child's input, or deletes an HTTP session.
+        closing.cancel();
+        timeout(FAREWELL, closed).await.ok();
+        group?.dismiss(FAREWELL).await;
+        None
+    }
+}
+
+pub(super) fn announces_changes(peer: &Peer<RoleClient>) -> bool {
+    peer.peer_info().is_some_and(|server| {
+        server.capabilities.tools.as_ref().is_some_and(|tools| tools.list_changed == Some(true))
+    })
+}
+
+/// Without a handshake, changes come only to a subscription, which the server or a proxy may end at any time.
+async fn follow_changes(peer: &Peer<RoleClient>, server: &Server) -> Infallible {
+    let (mut pause, mut has_missed) = (FIRST_PAUSE, false);
+    loop {
+        let began = Instant::now();
+        if let Ok(mut changes) = peer.listen(SubscriptionFilter::builder().tools_list_changed().build()).await
+        {
+            if has_missed {
+                server.tools_changed();
+            }
+            while let Ok(Some(_)) = changes.next().await {
+                server.tools_changed();
+            }
+        }
+        has_missed = true;
+        if began.elapsed() > pause {
+            pause = FIRST_PAUSE;
+        }
+        sleep(pause).await;
+        pause = LONGEST_PAUSE.min(pause * 2);
     }
 }
 

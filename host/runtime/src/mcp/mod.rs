@@ -4,15 +4,16 @@ mod connection;
 mod paste;
 mod requests;
 mod secrets;
+mod send;
 mod server;
 mod spec;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use futures_util::future::select_all;
+use futures_util::future::{join_all, select_all};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use pegboard_core::audit::{Actor, Entry};
 use pegboard_core::mcp_servers as stored;
@@ -96,9 +97,22 @@ impl Runtime {
         }
     }
 
-    pub(crate) fn retry_failed_servers(&self) {
-        let has_failed = |server: &&Arc<Server>| server.status.borrow().state == McpState::Failed;
-        self.mcp.known.lock().iter().flat_map(ByName::values).filter(has_failed).for_each(Server::start);
+    /// Lets each server save its work before the gateway exits.
+    pub async fn close_servers(&self) {
+        let servers: Vec<_> = self.mcp.known.lock().iter().flat_map(ByName::values).cloned().collect();
+        join_all(servers.iter().map(|server| server.stop_for_good())).await;
+    }
+
+    /// Comes before tools are listed or called: retries failed servers, and notes the lists that have expired.
+    pub(crate) fn review_servers(&self) {
+        for server in self.mcp.known.lock().iter().flat_map(ByName::values) {
+            let has_failed = server.status.borrow().state == McpState::Failed;
+            if has_failed {
+                server.start();
+            } else if server.list_expiry.lock().take_if(|expiry| *expiry <= Instant::now()).is_some() {
+                server.revise();
+            }
+        }
     }
 
     /// Waits for one server's very first try to end, or to have lasted for `patience`. False if none is under way.
@@ -150,9 +164,12 @@ impl Runtime {
                 entries.into_iter().try_for_each(|entry| entry.save(db))
             })
             .await?;
+        // The old process may hold a port or a file that the new one needs.
+        let replaced: Vec<_> = added.keys().filter_map(|Name(name)| self.server(name).ok()).collect();
+        join_all(replaced.iter().map(|server| server.stop_for_good())).await;
         for (Name(name), spec) in added {
             let server = Server::new(name.clone(), spec, false, self.this.clone());
-            self.servers()?.insert(name, server.clone()).inspect(|replaced| replaced.stop_for_good());
+            self.servers()?.insert(name, server.clone());
             server.tools_changed();
             server.start();
         }
@@ -170,8 +187,8 @@ impl Runtime {
         let entry = Entry::new(by, "mcp.removed", format!("Removed the MCP server {name}"));
         self.store.write(move |db| stored::remove(db, &name).and_then(|()| entry.save(db))).await?;
         self.servers()?.remove(&server.name);
-        server.stop_for_good();
         server.tools_changed();
+        server.stop_for_good().await;
         self.announce_servers()
     }
 

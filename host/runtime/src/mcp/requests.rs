@@ -2,20 +2,24 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pegboard_protocol::mcp::McpState;
+use rmcp::ServiceError;
 use rmcp::model::{ClientRequest, PingRequest};
-use rmcp::{ErrorData, Peer, RoleClient, ServiceError};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
+use super::connection::{FAREWELL, announces_changes};
+use super::send::send;
 use super::server::{Link, START_PATIENCE, Server, Status};
 use crate::fault::with_causes;
 
 const PING_PATIENCE: Duration = Duration::from_secs(3);
 /// An agent's turn waits for this one.
 const LIST_PATIENCE: Duration = Duration::from_secs(15);
+/// Or every call of any tool would list them again.
+const SHORTEST_LIST_LIFE: Duration = Duration::from_secs(5);
 
 pub(crate) enum Unanswered {
     /// The server said no.
@@ -26,7 +30,7 @@ pub(crate) enum Unanswered {
 impl Server {
     /// The longest that `request` takes.
     pub fn longest_wait(&self) -> Duration {
-        START_PATIENCE * 2 + self.fields.timeout() + PING_PATIENCE * 2
+        START_PATIENCE * 2 + self.fields.timeout() + PING_PATIENCE * 2 + FAREWELL * 6
     }
 
     /// The rest of its very first try to start, if that has not yet lasted for `patience`.
@@ -70,6 +74,9 @@ impl Server {
         };
         let what = match outcome {
             Ok(Ok(mut result)) => {
+                if method == "tools/list" {
+                    self.note_expiry(link, &result);
+                }
                 self.keys.hide_in(&mut result);
                 return Ok(result);
             }
@@ -89,9 +96,17 @@ impl Server {
         if is_alive(link).await {
             return Err(Unanswered::Unreachable(self.about(&what)));
         }
-        link.unresponsive.cancel();
+        link.dismissed.cancel();
         self.next_status(has_ended).await;
         Err(Unanswered::Unreachable(self.about(&what) + " It is being replaced; try again."))
+    }
+
+    /// A server that announces no changes to its tools may say how long its list holds instead.
+    fn note_expiry(&self, link: &Link, list: &Value) {
+        let lasts = list["ttlMs"].as_u64().filter(|_| !announces_changes(&link.peer));
+        let expiry = lasts
+            .and_then(|ms| Instant::now().checked_add(Duration::from_millis(ms).max(SHORTEST_LIST_LIFE)));
+        *self.list_expiry.lock() = expiry;
     }
 
     /// The first status that fits, or in which the server is no longer kept running.
@@ -116,29 +131,4 @@ impl Server {
 async fn is_alive(link: &Link) -> bool {
     let ping = link.peer.send_request(ClientRequest::PingRequest(PingRequest::default()));
     matches!(timeout(PING_PATIENCE, ping).await, Ok(Ok(_) | Err(ServiceError::McpError(_))))
-}
-
-async fn send(peer: &Peer<RoleClient>, method: &str, params: Value) -> Result<Value, ServiceError> {
-    let unfit =
-        |cause: serde_json::Error| ServiceError::McpError(ErrorData::invalid_params(cause.to_string(), None));
-    macro_rules! by_method {
-        ($($name:literal => $call:ident,)*) => {
-            match method {
-                $($name => Ok(json!(peer.$call(serde_json::from_value(params).map_err(unfit)?).await?)),)*
-                _ => {
-                    let message = concat!("a plugin may send only" $(, " ", $name)*);
-                    Err(ServiceError::McpError(ErrorData::invalid_request(message, None)))
-                }
-            }
-        };
-    }
-    by_method! {
-        "tools/list" => list_tools,
-        "tools/call" => call_tool,
-        "resources/list" => list_resources,
-        "resources/templates/list" => list_resource_templates,
-        "resources/read" => read_resource,
-        "prompts/list" => list_prompts,
-        "prompts/get" => get_prompt,
-    }
 }

@@ -7,12 +7,15 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use pegboard_protocol::mcp::{McpServer, McpState};
 use pegboard_protocol::plugins::LogLevel;
-use rmcp::{Peer, RoleClient};
+use rmcp::{ClientCacheConfig, Peer, RoleClient};
+use serde_json::json;
 use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::connection::Connection;
 use super::secrets::Secrets;
+use super::send::send;
 use super::spec::{Fields, Spec};
 use crate::journal::Journal;
 use crate::names::printable;
@@ -35,11 +38,14 @@ pub(crate) struct Server {
     pub(super) status: watch::Sender<Status>,
     /// The runtime's count of changes when its tools last may have changed.
     pub(super) revision: AtomicU64,
+    pub(super) list_expiry: Mutex<Option<Instant>>,
     secrets: Secrets,
     is_removed: AtomicBool,
     runtime: Weak<Runtime>,
     /// Ends the task that keeps it running.
     keeper: Mutex<CancellationToken>,
+    /// That task holds it until its process has gone, so that two never run at once.
+    seat: tokio::sync::Mutex<()>,
 }
 
 #[derive(Clone)]
@@ -56,8 +62,8 @@ pub(super) struct Status {
 #[derive(Clone)]
 pub(super) struct Link {
     pub peer: Peer<RoleClient>,
-    /// Cancelling it has the server replaced.
-    pub unresponsive: CancellationToken,
+    /// Cancelling it ends the connection. A server that has not been stopped is then replaced.
+    pub dismissed: CancellationToken,
 }
 
 impl Status {
@@ -90,7 +96,9 @@ impl Server {
             journal: Journal::default(),
             status: watch::Sender::new(Status::idle()),
             revision: AtomicU64::new(0),
+            list_expiry: Mutex::default(),
             keeper: Mutex::default(),
+            seat: tokio::sync::Mutex::default(),
             is_removed: AtomicBool::new(false),
         })
     }
@@ -108,15 +116,15 @@ impl Server {
             *keeper = CancellationToken::new();
             self.enter(McpState::Starting, |_| {});
             let (server, stopped) = (self.clone(), keeper.clone());
-            tasks.spawn(
-                async move { stopped.run_until_cancelled(Box::pin(server.keep_running(&stopped))).await },
-            );
+            tasks.spawn(async move { Box::pin(server.keep_running(&stopped)).await });
         }
     }
 
-    pub(super) fn stop_for_good(&self) {
+    /// Returns once its process has ended.
+    pub(super) async fn stop_for_good(&self) {
         self.is_removed.store(true, Ordering::SeqCst);
         self.stop();
+        drop(self.seat.lock().await);
     }
 
     pub(super) fn stop(&self) {
@@ -136,11 +144,12 @@ impl Server {
                 self.enter(state, change);
             }
         };
+        let _seat = self.seat.lock().await;
         let mut failures = 0;
-        loop {
-            let problem = match tokio::time::timeout(START_PATIENCE, self.connect()).await {
+        while let Some(outcome) = stopped.run_until_cancelled(timeout(START_PATIENCE, self.connect())).await {
+            let problem = match outcome {
                 Ok(Ok(connection)) => {
-                    let link = Link { peer: connection.peer(), unresponsive: CancellationToken::new() };
+                    let link = Link { peer: connection.peer(), dismissed: stopped.child_token() };
                     let began = Instant::now();
                     enter(McpState::Ready, &|status| {
                         // In one step, so that no plugin hears of the change and finds it not ready.
@@ -149,13 +158,16 @@ impl Server {
                         status.restarts += u32::from(status.problem.is_some());
                     });
                     self.announce_tools();
-                    let ended = link.unresponsive.run_until_cancelled(connection.live(self)).await;
+                    let ended = connection.live(self, &link.dismissed).await;
                     failures *= u32::from(began.elapsed() < SETTLED);
                     ended.unwrap_or("stopped answering".into())
                 }
                 Ok(Err(problem)) => problem,
                 Err(_) => format!("did not start within {} s", START_PATIENCE.as_secs()),
             };
+            if stopped.is_cancelled() {
+                return;
+            }
             let problem = self.about(&problem);
             self.journal.note(LogLevel::Error, &problem);
             failures += 1;
@@ -167,14 +179,16 @@ impl Server {
             if next == McpState::Failed {
                 return;
             }
-            tokio::time::sleep(FIRST_BACK_OFF * (1 << (failures - 1))).await;
+            stopped.run_until_cancelled(sleep(FIRST_BACK_OFF * (1 << (failures - 1)))).await;
         }
     }
 
     /// Agents wait for the tools of a ready server, so one that never lists them must never count as ready.
     async fn connect(self: &Arc<Self>) -> Result<Connection, String> {
         let connection = Connection::open(self).await?;
-        Box::pin(connection.peer().list_tools(None)).await.ok();
+        // Plugins keep the lists. The library's own copies would hide a missed change, or an outage.
+        connection.peer().set_response_cache_config(ClientCacheConfig::disabled()).await;
+        Box::pin(send(&connection.peer(), "tools/list", json!({}))).await.ok();
         Ok(connection)
     }
 
@@ -193,7 +207,7 @@ impl Server {
         self.announce_tools();
     }
 
-    fn revise(&self) {
+    pub(super) fn revise(&self) {
         if let Some(runtime) = self.runtime.upgrade() {
             self.revision.store(runtime.mcp.count_change(), Ordering::SeqCst);
         }
