@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
+import { on, once } from "node:events";
 import { after, before, test } from "node:test";
 import { Sender } from "ws";
 import { heapKiB, startWithFileLimit } from "./support.mjs";
@@ -15,7 +15,7 @@ after(() => gateway.stop());
 const request = (id) => JSON.stringify({ type: "req", id, method: "health" });
 
 async function replyTo(client, id) {
-  return new Promise((resolve) => client.socket.on("message", (data) => JSON.parse(data).id === id && resolve()));
+  for await (const [data] of on(client.socket, "message")) if (JSON.parse(data).id === id) return;
 }
 
 /** A reply repeats its request's id, so both are large. */
