@@ -11,6 +11,7 @@ import { gzipSync } from "node:zlib";
 import { gistsOf, importFrom, keyAt, scratch } from "../openclaw/support.mjs";
 import { build, inspect, installAs } from "../plugins/support.mjs";
 import { html, put, tool } from "../support/content.mjs";
+import { Conversation } from "../support/conversation.mjs";
 import { chain, jsonl, SESSIONS, user } from "../support/openclaw-state.mjs";
 import { cappedCommand, KIB, MIB, many, startCapped, within } from "./support.mjs";
 
@@ -87,6 +88,17 @@ test("a board of 20 MiB goes through the command line and back", QUICKLY, async 
   const { stdout, stderr } = cappedCommand(gateway, ["board", "export", "--session", from]);
   assert.ok(stdout.length > 20 * MIB, stderr);
   assert.match(cappedCommand(gateway, ["board", "import", "--session", to], { input: stdout }).stdout, /Imported 41/);
+});
+
+test("an agent that never ends its line is stopped", QUICKLY, async (t) => {
+  const endless =
+    'process.stdout.on("error", () => process.exit()); (function more() { process.stdout.write("x".repeat(65536), more); })()';
+  const own = await startCapped({
+    config: `[agents.main]\nacp = ${JSON.stringify([process.execPath, "-e", endless])}`,
+  });
+  t.after(() => own.stop());
+  const chat = await Conversation.start(own);
+  await within(own, 96, async () => assert.match((await chat.ask("Hello")).error, /line over the limit of 16 MiB/));
 });
 
 const CHART = "https://esm.sh/d3 ";
