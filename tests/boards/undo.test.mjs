@@ -12,11 +12,11 @@ test("each author undoes their own change first, and the other's stays", async (
   await board.show("chart", "<p>May</p>");
   await board.update(resize("chart", 9));
   await board.show("chart", "<p>June</p>");
-  assert.deepEqual((await board.call("undo")).notes, ["Undid: Resized chart."]);
+  assert.deepEqual((await board.call("undo")).notes, ["Undid: Resized “chart”."]);
   assert.deepEqual([(await board.widget("chart")).sizeW, await board.source("chart")], [6, "<p>June</p>"]);
 
   await board.call("redo");
-  assert.deepEqual((await board.agent("undo", { revision: 0 })).notes, ["Undid: Updated chart."]);
+  assert.deepEqual((await board.agent("undo", { revision: 0 })).notes, ["Undid: Updated “chart”."]);
   assert.deepEqual([(await board.widget("chart")).sizeW, await board.source("chart")], [9, "<p>May</p>"]);
   await board.agent("redo");
   assert.equal(await board.source("chart"), "<p>June</p>");
@@ -59,7 +59,7 @@ test("an agent reads who changed what", async () => {
   const { revisions } = await board.agent("history");
   assert.deepEqual(
     revisions.map(({ author, summary }) => `${author.kind}: ${summary}`),
-    ["agent: Removed sales", "person: Updated sales", "person: Added sales"],
+    ["agent: Removed “Sales”", "person: Updated “Sales”", "person: Added “Sales”"],
   );
   assert.deepEqual((await board.agent("history", { revision: 2 })).differences, [
     "Updated “Sales”",

@@ -74,8 +74,8 @@ test("history names each change and its author, within its bound", async () => {
   assert.deepEqual(
     (await history()).map(({ revision, author, summary }) => [revision, author, summary]),
     [
-      [2, { kind: "person", name: "operator" }, "Resized a"],
-      [1, { kind: "agent", name: "scribe" }, "Added a"],
+      [2, { kind: "person", name: "operator" }, "Resized “A”"],
+      [1, { kind: "agent", name: "scribe" }, "Added “A”"],
     ],
   );
   await Promise.all(Array.from({ length: 150 }, (_, i) => put(gateway, sessionKey, "b", html(`<p>${i}</p>`))));

@@ -18,6 +18,12 @@ impl Layout {
         self.widgets.iter().find(|widget| widget.name == name)
     }
 
+    /// A widget as the history speaks of it: by its title, if it has one.
+    pub fn called(&self, name: &str) -> String {
+        let title = self.find(name).and_then(|widget| widget.title.as_ref());
+        title.map_or_else(|| name.into(), |title| format!("“{title}”"))
+    }
+
     pub fn widget(&self, name: &str) -> Result<&Arc<Widget>> {
         Ok(&self.widgets[self.widget_index(name)?])
     }
@@ -157,16 +163,20 @@ impl Layout {
 }
 
 /// One line for the board's history.
-pub fn describe(ops: &[Op]) -> String {
+pub fn describe(ops: &[Op], before: &Layout) -> String {
+    let tab = |verb: &str, id: &String| {
+        let title = before.tabs.iter().find(|tab| tab.id == *id).map_or(id, |tab| &tab.title);
+        format!("{verb} the tab “{title}”")
+    };
     let first = match ops.first() {
-        Some(Op::TabCreate { tab_id, .. }) => format!("Added the tab {tab_id}"),
-        Some(Op::TabUpdate { tab_id, .. }) => format!("Changed the tab {tab_id}"),
-        Some(Op::TabDelete { tab_id }) => format!("Deleted the tab {tab_id}"),
+        Some(Op::TabCreate { title, .. }) => format!("Added the tab “{title}”"),
+        Some(Op::TabUpdate { tab_id, .. }) => tab("Changed", tab_id),
+        Some(Op::TabDelete { tab_id }) => tab("Deleted", tab_id),
         Some(Op::TabsReorder { .. }) => "Reordered the tabs".into(),
-        Some(Op::WidgetMove { name, .. }) => format!("Moved {name}"),
-        Some(Op::WidgetResize { name, .. }) => format!("Resized {name}"),
-        Some(Op::WidgetRename { name, .. }) => format!("Renamed {name}"),
-        Some(Op::WidgetRemove { name }) => format!("Removed {name}"),
+        Some(Op::WidgetMove { name, .. }) => format!("Moved {}", before.called(name)),
+        Some(Op::WidgetResize { name, .. }) => format!("Resized {}", before.called(name)),
+        Some(Op::WidgetRename { name, .. }) => format!("Renamed {}", before.called(name)),
+        Some(Op::WidgetRemove { name }) => format!("Removed {}", before.called(name)),
         None => "Changed nothing".into(),
     };
     if ops.len() > 1 { format!("{first}, and {} more", ops.len() - 1) } else { first }

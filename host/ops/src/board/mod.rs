@@ -60,7 +60,7 @@ pub async fn update(ops: &Arc<Ops>, caller: &Caller, request: UpdateBoard) -> Re
                 |error: Error| if steps.len() > 1 { error.at(format_args!("ops[{index}]")) } else { error };
             edit.layout.apply(op).map_err(locate)?;
         }
-        Ok(Change::new(board::describe(&steps)))
+        Ok(Change::new(board::describe(&steps, &edit.before.layout)))
     })
     .await
 }
@@ -81,7 +81,7 @@ pub fn decide(
 ) -> Stored<Change> {
     edit.decide(tx, name, decision, (revision, instance))?;
     let verb = if decision == Decision::Granted { "Allowed" } else { "Rejected" };
-    Ok(Change::new(format!("{verb} what {name} asked for")))
+    Ok(Change::new(format!("{verb} what {} asked for", edit.layout.called(name))))
 }
 
 pub async fn accept_origin(ops: &Arc<Ops>, caller: &Caller, request: AcceptOrigin) -> Result<Snapshot> {
@@ -103,6 +103,8 @@ pub fn accept(edit: &mut Edit, tx: &Tx, origin: &str) -> Stored<Change> {
     Ok(Change { accepted: Some(origin.into()), ..Change::new(format!("Accepted {origin}")) }
         .audited_as("origin.accepted"))
 }
+
+type Editing = Box<dyn FnOnce(&mut Edit, &Tx) -> Stored<Change> + Send>;
 
 /// What an edit did.
 pub struct Change {
@@ -139,11 +141,21 @@ impl Ops {
     }
 
     /// The one way that a board changes: one transaction, then its events, then the reply.
-    pub(crate) async fn edit(
+    pub(crate) fn edit<'a>(
+        self: &'a Arc<Self>,
+        caller: &'a Caller,
+        key: SessionKey,
+        change: impl FnOnce(&mut Edit, &Tx) -> Stored<Change> + Send + 'static,
+    ) -> impl Future<Output = Result<Snapshot>> + 'a {
+        // Boxed, so that the rest is compiled once.
+        self.carry_out(caller, key, Box::new(change))
+    }
+
+    async fn carry_out(
         self: &Arc<Self>,
         caller: &Caller,
         key: SessionKey,
-        change: impl FnOnce(&mut Edit, &Tx) -> Stored<Change> + Send + 'static,
+        change: Editing,
     ) -> Result<Snapshot> {
         let (author, by) = (caller.author(), Actor::from(caller));
         let limited = caller.is_limited().then(|| caller.clone());

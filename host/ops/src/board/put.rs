@@ -54,7 +54,8 @@ pub async fn put(ops: &Arc<Ops>, caller: &Caller, request: PutWidget) -> Result<
         }
         let outcome = edit.put(tx, put, new, trust.mode)?;
         notes.extend(outcome.notes);
-        let summary = format!("{} {}", if outcome.is_new { "Added" } else { "Updated" }, outcome.name);
+        let verb = if outcome.is_new { "Added" } else { "Updated" };
+        let summary = format!("{verb} {}", edit.layout.called(&outcome.name));
         Ok(Change { widget: Some(outcome.name), notes, ..Change::new(summary) })
     })
     .await

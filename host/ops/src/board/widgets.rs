@@ -14,8 +14,9 @@ pub async fn duplicate(ops: &Arc<Ops>, caller: &Caller, request: WidgetRef) -> R
     let key = SessionKey::parse(&request.session_key, request.agent_id.as_deref())?;
     let (name, trust) = (request.name, ops.trust(caller));
     ops.edit(caller, key, move |edit, tx| {
+        let summary = format!("Duplicated {}", edit.layout.called(&name));
         let copy = edit.duplicate(tx, &name, trust(edit))?;
-        Ok(Change { widget: Some(copy.name.clone()), ..Change::new(format!("Duplicated {name}")) })
+        Ok(Change { widget: Some(copy.name.clone()), ..Change::new(summary) })
     })
     .await
 }
@@ -24,7 +25,7 @@ pub async fn revoke(ops: &Arc<Ops>, caller: &Caller, request: WidgetRef) -> Resu
     let key = SessionKey::parse(&request.session_key, request.agent_id.as_deref())?;
     ops.edit(caller, key, move |edit, tx| {
         edit.revoke(tx, &request.name)?;
-        Ok(Change::new(format!("Revoked the access of {}", request.name)))
+        Ok(Change::new(format!("Revoked the access of {}", edit.layout.called(&request.name))))
     })
     .await
 }
