@@ -156,7 +156,7 @@ impl ToolCall {
             expires_at: now_ms() + patience.as_millis() as i64,
         };
         let (answer, answered) = oneshot::channel();
-        let _asked = Asked(ops, approval.id.clone());
+        let asked = Asked(ops, approval.id.clone());
         {
             let mut entries = ops.approvals.0.lock();
             let ours = entries.iter().filter(|entry| entry.approval.session_key == key.as_str()).count();
@@ -167,16 +167,28 @@ impl ToolCall {
             entries.push(Entry { approval, is_lent: caller.credential.lent_to.is_some(), answer });
             announce(ops, &entries);
         }
+        self.show_wait(None);
         let decision = tokio::select! {
             decision = tokio::time::timeout(patience, answered) => decision.ok().and_then(|decision| decision.ok()),
             () = caller.revoked() => None,
         };
+        self.show_wait(Some(&asked.1));
         let refusal = match decision {
             Some(Decision::Granted) => return Ok(()),
             Some(Decision::Rejected) => format!("A person rejected this call of {tool}."),
             None => format!("Nobody approved this call of {tool} in time, so it did not run."),
         };
         Err(Error::forbidden(refusal))
+    }
+
+    /// Only approvers see a request, so the run tells all who follow it why it stands still.
+    fn show_wait(&self, ended: Option<&str>) {
+        let Some(turn) = self.caller.own_session().and_then(|key| self.ops.engine.turn(key)) else { return };
+        let mut waiting = self.ops.approvals.all().into_iter();
+        match waiting.find(|call| call.session_key == self.key.as_str() && Some(call.id.as_str()) != ended) {
+            Some(call) => turn.status(&format!("Waiting for someone to approve {}…", call.tool)),
+            None => turn.status("Working…"),
+        }
     }
 }
 
