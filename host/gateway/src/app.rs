@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use axum::Extension;
 use axum::extract::{Path, State};
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
 use flate2::read::GzDecoder;
 
@@ -94,6 +94,15 @@ pub async fn page(State(gateway): State<Arc<Gateway>>, mount: Mount) -> Response
         (header::CACHE_CONTROL, "no-cache".into()),
     ];
     (Extension(OwnPolicy), headers, Html(html)).into_response()
+}
+
+/// A person who mistypes an address gets a way back, and a program the usual error.
+pub async fn not_found(mount: Mount, uri: Uri, request: HeaderMap) -> Response {
+    if !text(&request, header::ACCEPT).is_some_and(|accepted| accepted.starts_with("text/html")) {
+        return crate::http::not_found(uri).await.into_response();
+    }
+    let html = include_str!("not_found.html").replace("WAY_TO_ROOT", &mount.way_to_root);
+    (StatusCode::NOT_FOUND, Html(html)).into_response()
 }
 
 /// These have the hash of their content in their names.

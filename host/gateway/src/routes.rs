@@ -59,7 +59,7 @@ pub fn router(gateway: &Arc<Gateway>) -> Router {
     let routes =
         table().into_iter().fold(Router::new(), |router, (path, handler)| router.route(path, handler));
     routes
-        .fallback(http::not_found)
+        .fallback(app::not_found)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(from_fn(guard::contain))
         .with_state(gateway.clone())
