@@ -166,11 +166,15 @@ impl Hub {
     /// Returns how many connections it went to. It is serialised once, and only if there are any.
     pub fn emit(&self, audience: Audience, name: &str, payload: &impl Serialize) -> usize {
         debug_assert!(EVENTS.contains(&name));
+        self.deliver(audience, &|| Event::new(name, payload))
+    }
+
+    fn deliver(&self, audience: Audience, write: &dyn Fn() -> Event) -> usize {
         let mut event = None;
         let mut delivered = 0;
         let is_member = self.members(audience);
         for listener in self.listeners.read().values().filter(|listener| is_member(listener)) {
-            let event = event.get_or_insert_with(|| Arc::new(Event::new(name, payload)));
+            let event = event.get_or_insert_with(|| Arc::new(write()));
             if listener.unsent.fetch_add(cost(event), Relaxed) > MAX_UNSENT_BYTES {
                 listener.overflowed.cancel();
             } else if listener.events.send(event.clone()).is_ok() {

@@ -11,6 +11,7 @@ mod readers;
 mod tests;
 mod writer;
 
+use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,6 +32,18 @@ use crate::disk::{self, Trouble};
 
 const READERS: usize = 4;
 const BETWEEN_TRIES: Duration = Duration::from_secs(2);
+
+/// What a job returns. Without its type, the code that runs jobs is compiled once, and not once for each.
+type Answer = Box<dyn Any + Send>;
+type Read = Box<dyn FnOnce(&Connection) -> Stored<Answer> + Send>;
+
+fn erase<T: Send + 'static>(value: T) -> Answer {
+    Box::new(value)
+}
+
+fn restore<T: 'static>(answer: Answer) -> T {
+    *answer.downcast().expect("a job's answer goes to its own caller")
+}
 
 #[derive(Clone)]
 pub struct Store(Arc<Shared>);
@@ -75,12 +88,13 @@ impl Store {
         &self,
         job: impl FnOnce(&mut Tx) -> Stored<T> + Send + 'static,
     ) -> Result<T> {
-        self.0.writer.queue(job).await.map_err(|_| Error::unavailable("the database writer has stopped"))?
+        let replied = self.0.writer.queue(Box::new(|tx| job(tx).map(erase)));
+        replied.await.map_err(|_| Error::unavailable("the database writer has stopped"))?.map(restore)
     }
 
     /// For what nobody waits for, and can do without. It runs before any job that is asked for after it.
     pub fn write_if_possible(&self, job: impl FnOnce(&mut Tx) -> Stored<()> + Send + 'static) {
-        drop(self.0.writer.queue(job));
+        drop(self.0.writer.queue(Box::new(|tx| job(tx).map(erase))));
     }
 
     /// For what has happened and must be recorded: it waits for as long as the disk refuses.
@@ -101,6 +115,10 @@ impl Store {
         &self,
         job: impl FnOnce(&Connection) -> Stored<T> + Send + 'static,
     ) -> Result<T> {
+        self.read_in_turn(Box::new(|db| job(db).map(erase))).await.map(restore)
+    }
+
+    async fn read_in_turn(&self, job: Read) -> Result<Answer> {
         let _turn = self.0.reader_turns.acquire().await;
         let store = self.clone();
         tokio::task::spawn_blocking(move || store.read_now(job))

@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 use super::checkpoint::Checkpointer;
 use super::condition::Condition;
 use super::readers::Readers;
-use super::{StoreError, Stored, execute};
+use super::{Answer, StoreError, Stored, execute};
 use crate::disk::Trouble;
 
 /// Bounds how long the first job of a group waits for the last.
@@ -41,6 +41,8 @@ impl Deref for Tx<'_> {
     }
 }
 
+pub type Write = Box<dyn FnOnce(&mut Tx) -> Stored<Answer> + Send>;
+
 /// Runs in the group's transaction, which it turns into an error if the group cannot go on.
 /// Returns what to do once the commit's fate is known.
 type Job = Box<dyn FnOnce(&mut Result<&Connection>) -> Finish + Send>;
@@ -61,10 +63,7 @@ impl Writer {
     }
 
     /// The job runs whether or not anyone waits for its outcome.
-    pub fn queue<T: Send + 'static>(
-        &self,
-        job: impl FnOnce(&mut Tx) -> Stored<T> + Send + 'static,
-    ) -> oneshot::Receiver<Result<T>> {
+    pub fn queue(&self, job: Write) -> oneshot::Receiver<Result<Answer>> {
         let (reply, replied) = oneshot::channel();
         let job: Job = Box::new(move |group| {
             let outcome = group.clone().and_then(|db| Ok(in_savepoint(db, job)?));
@@ -85,7 +84,7 @@ impl Writer {
     }
 }
 
-fn in_savepoint<T>(db: &Connection, job: impl FnOnce(&mut Tx) -> Stored<T>) -> Stored<(T, Actions)> {
+fn in_savepoint(db: &Connection, job: Write) -> Stored<(Answer, Actions)> {
     execute(db, "SAVEPOINT job")?;
     let mut tx = Tx { db, after_commit: Vec::new() };
     let outcome = catch_unwind(AssertUnwindSafe(|| job(&mut tx)))
