@@ -6,7 +6,7 @@ use pegboard_protocol::frame::to_json;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use crate::store::from_json;
+use crate::json_rows::json_rows;
 use crate::{Stored, Tx};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,10 +22,11 @@ pub struct Pairing {
 
 /// The pairings of one device, or of all, with each device's together.
 pub fn list(db: &Connection, device_id: Option<&str>) -> Stored<Vec<Pairing>> {
-    let mut query = db.prepare_cached(
+    json_rows(
+        db,
         "SELECT details FROM devices WHERE ?1 IS NULL OR device_id = ?1 ORDER BY device_id",
-    )?;
-    query.query_and_then([device_id], |row| from_json(&row.get::<_, String>(0)?))?.collect()
+        [device_id],
+    )
 }
 
 pub fn find(db: &Connection, device_id: &str, role: Role) -> Stored<Option<Pairing>> {

@@ -11,6 +11,7 @@ pub mod disk;
 pub mod events;
 pub mod file_edits;
 pub mod gallery;
+mod json_rows;
 pub mod leaves;
 pub mod mcp_servers;
 pub mod nodes;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::board::Owner;
+use crate::json_rows::json_rows;
 use crate::session::{Order, Selection, SessionKey, traits};
 use crate::store::from_json;
 use crate::{Stored, Tx};
@@ -25,8 +26,7 @@ pub struct Saved {
 }
 
 pub fn all(db: &Connection) -> Stored<Vec<Saved>> {
-    let mut query = db.prepare_cached("SELECT details FROM sources ORDER BY name")?;
-    query.query_and_then([], |row| from_json(&row.get::<_, String>(0)?))?.collect()
+    json_rows(db, "SELECT details FROM sources ORDER BY name", [])
 }
 
 /// Creates it if need be.

@@ -5,7 +5,7 @@ use pegboard_protocol::widgets::{Fault, FaultKind};
 use rusqlite::{Connection, params};
 
 use super::Board;
-use crate::store::from_json;
+use crate::json_rows::json_rows;
 use crate::{Stored, Tx};
 
 /// For each document.
@@ -33,9 +33,11 @@ pub fn record(tx: &Tx, board: &Board, document: i64, faults: &[Fault]) -> Stored
 }
 
 pub fn list(db: &Connection, session: i64, document: i64) -> Stored<Vec<Fault>> {
-    db.prepare_cached("SELECT fault FROM widget_faults WHERE session = ? AND document = ? ORDER BY rowid")?
-        .query_and_then([session, document], |row| from_json(&row.get::<_, String>(0)?))?
-        .collect()
+    json_rows(
+        db,
+        "SELECT fault FROM widget_faults WHERE session = ? AND document = ? ORDER BY rowid",
+        [session, document],
+    )
 }
 
 /// Browsers word the same error differently, but agree on its line.

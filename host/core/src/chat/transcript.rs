@@ -6,6 +6,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use serde_json::Value;
 
 use crate::events::{self, tally::Tally};
+use crate::json_rows::json_rows;
 use crate::store::from_json;
 use crate::{Stored, Tx, now_ms};
 
@@ -82,9 +83,11 @@ pub fn reset(tx: &Tx, session: i64) -> Stored<Message> {
 }
 
 pub fn since(db: &Connection, session: i64, first_seq: i64) -> Stored<Vec<Message>> {
-    let mut query =
-        db.prepare_cached("SELECT message FROM messages WHERE session = ? AND seq >= ? ORDER BY seq")?;
-    query.query_and_then([session, first_seq], |row| from_json(&row.get::<_, String>(0)?))?.collect()
+    json_rows(
+        db,
+        "SELECT message FROM messages WHERE session = ? AND seq >= ? ORDER BY seq",
+        [session, first_seq],
+    )
 }
 
 pub enum Page {

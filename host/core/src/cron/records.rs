@@ -3,11 +3,10 @@
 use pegboard_protocol::cron::*;
 use pegboard_protocol::frame::to_json;
 use pegboard_protocol::{Error, require};
-use rusqlite::{Connection, Params, params};
-use serde::de::DeserializeOwned;
+use rusqlite::{Connection, params};
 use sha2::{Digest, Sha256};
 
-use crate::store::from_json;
+use crate::json_rows::json_rows;
 use crate::text::quoted;
 use crate::{Stored, Tx, now_ms};
 
@@ -17,13 +16,8 @@ const RUNS_KEPT: u32 = 50;
 /// A smaller step back is waited out, so that nothing runs twice for the same time.
 const CLOCK_RESET_MS: i64 = 3_600_000;
 
-fn read<T: DeserializeOwned>(db: &Connection, sql: &str, values: impl Params) -> Stored<Vec<T>> {
-    let mut query = db.prepare_cached(sql)?;
-    query.query_and_then(values, |row| from_json(&row.get::<_, String>(0)?))?.collect()
-}
-
 pub fn find(db: &Connection, id: &str) -> Stored<Option<Job>> {
-    Ok(read(db, "SELECT job FROM cron_jobs WHERE id = ?", [id])?.pop())
+    Ok(json_rows(db, "SELECT job FROM cron_jobs WHERE id = ?", [id])?.pop())
 }
 
 pub fn get(db: &Connection, id: &str) -> Stored<Job> {
@@ -87,7 +81,7 @@ fn paging(total: u32, limit: Option<u32>, offset: Option<u32>) -> Paging {
 }
 
 pub fn list(db: &Connection, request: ListJobs) -> Stored<JobPage> {
-    let jobs: Vec<Job> = read(
+    let jobs: Vec<Job> = json_rows(
         db,
         "SELECT job FROM cron_jobs
          WHERE (?1 OR job ->> 'enabled') AND (?2 IS NULL OR job ->> 'agentId' = lower(?2))
@@ -122,7 +116,7 @@ pub fn runs(db: &Connection, request: ListJobRuns) -> Stored<JobRunPage> {
         db.prepare_cached(&format!("SELECT count(*) {matching}"))?.query_row([&id], |row| row.get(0))?;
     let paging = paging(total, limit, offset);
     let newest = format!("SELECT entry {matching} ORDER BY id DESC LIMIT +? OFFSET +?");
-    Ok(JobRunPage { entries: read(db, &newest, params![id, paging.limit, paging.offset])?, paging })
+    Ok(JobRunPage { entries: json_rows(db, &newest, params![id, paging.limit, paging.offset])?, paging })
 }
 
 #[cfg(test)]

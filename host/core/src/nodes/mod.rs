@@ -9,7 +9,7 @@ pub use policy::{Policy, is_command, is_for_panel};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use crate::store::from_json;
+use crate::json_rows::json_rows;
 use crate::{Stored, Tx, now_ms};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -66,8 +66,7 @@ impl Record {
 }
 
 fn select(db: &Connection, clause: &str, values: impl rusqlite::Params) -> Stored<Vec<Record>> {
-    let mut query = db.prepare_cached(&format!("SELECT details FROM nodes {clause}"))?;
-    query.query_and_then(values, |row| from_json(&row.get::<_, String>(0)?))?.collect()
+    json_rows(db, &format!("SELECT details FROM nodes {clause}"), values)
 }
 
 /// Oldest first.
