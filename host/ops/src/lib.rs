@@ -17,6 +17,7 @@ mod mission;
 mod models;
 mod nodes;
 mod plans;
+mod plugin_host;
 mod plugins;
 mod runs;
 mod sessions;
@@ -46,7 +47,7 @@ use pegboard_core::{Store, Stored, Tx};
 use pegboard_protocol::Result;
 use pegboard_protocol::sessions::PermissionMode;
 use pegboard_runtime::{Host, Registry, Runtime};
-pub use runs::{NewRun, RunLimits, Spawn, Turn};
+pub use runs::{RunLimits, Spawn, Turn};
 
 pub use stream::{ToViewer, Viewing};
 pub use tool_calls::ToolCall;
@@ -110,7 +111,7 @@ impl Ops {
         let stalls = mission::Stalls::load(&store, &run_limits)?;
         let terminals = terminals::Terminals::load(&store, terminal)?;
         Ok(Arc::new_cyclic(|ops| Self {
-            plugin_host: Arc::new(plugins::PluginHost(ops.clone())),
+            plugin_host: Arc::new(plugin_host::PluginHost(ops.clone())),
             keyring,
             hub: hub::Hub::new(store.clone()),
             run_limits,

@@ -1,7 +1,7 @@
 //! Runs, from queued to ended. The queue is this table, so it outlives a crash.
 
 use pegboard_protocol::chat::{Message, RunStatus};
-use pegboard_protocol::frame::to_json;
+use pegboard_protocol::frame::{to_json, word};
 use rusqlite::{Connection, Params, params};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -53,13 +53,15 @@ pub struct Request {
 }
 
 impl Request {
+    /// For a writer, with the session's own model and no time limit.
+    pub fn new(message: Message) -> Self {
+        let (model, thinking, timeout_ms, ends_as) = Default::default();
+        Self { message, model, thinking, timeout_ms, steers: false, standing: Standing::Writer, ends_as }
+    }
+
     pub fn fingerprint(&self) -> [u8; 32] {
         Sha256::digest(to_json(&self.message.content)).into()
     }
-}
-
-fn word(status: RunStatus) -> String {
-    to_json(&status).replace('"', "")
 }
 
 fn select(db: &Connection, condition: &str, params: impl Params) -> Stored<Vec<Run>> {

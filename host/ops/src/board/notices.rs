@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pegboard_core::board::Board;
-use pegboard_core::chat::runs::Standing;
+use pegboard_core::chat::runs::{Request, Standing};
 use pegboard_core::session::SessionKey;
 use pegboard_core::text::check_length;
 use pegboard_core::{Tx, notices};
@@ -18,7 +18,7 @@ use super::json_within_limit;
 use super::offers::PROMPT;
 use super::tickets::Holder;
 use crate::hub::Audience;
-use crate::{Caller, NewRun, Ops};
+use crate::{Caller, Ops};
 
 const MAX_PROMPT_CHARACTERS: usize = 4_000;
 
@@ -83,12 +83,13 @@ impl Ops {
         // A widget wrote the text, so an administrator's rights do not come with it.
         let owner = self.behind_widget(caller, board.id)?;
         let standing = caller.standing().min(owner.standing()).min(Standing::Writer);
-        let run = NewRun { standing, ..NewRun::new(key, uuid::Uuid::new_v4().to_string(), message) };
+        let run = Request { standing, ..Request::new(message) };
         self.write(move |ops, tx| {
             // Kept as a notice too, which is what limits its rate.
             let notice = notices::add(tx, &board, &widget, NoticeKind::Prompt, &text)?;
             notice.map_or(Ok(()), |notice| notices::mark_delivered(tx, notice.id))?;
-            Ok(json!({ "ok": true, "runId": ops.enqueue(tx, run)?.run_id }))
+            let sent = ops.enqueue(tx, key, uuid::Uuid::new_v4().to_string(), run)?;
+            Ok(json!({ "ok": true, "runId": sent.run_id }))
         })
         .await
     }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use pegboard_core::chat::runs::Run;
+use pegboard_core::chat::runs::{Request, Run};
 use pegboard_core::cron::{self, ISOLATED};
 use pegboard_core::session::{self, Details};
 use pegboard_core::{StoreError, Stored, Tx, now_ms};
@@ -14,7 +14,7 @@ use pegboard_protocol::sessions::PermissionMode;
 
 use super::clock::LONGEST_WAIT;
 use super::session_key;
-use crate::{NewRun, Ops};
+use crate::Ops;
 
 const MAX_SUMMARY_CHARACTERS: usize = 500;
 
@@ -150,12 +150,12 @@ impl Ops {
         let id = format!("cron:{}:{}", job.id, uuid::Uuid::new_v4());
         let message =
             Message::of_text(Speaker::User, job.payload.text()).from(MessageKind::Cron, Some(&job.name));
-        let mut run = NewRun::new(key, id.clone(), message);
+        let mut run = Request::new(message);
         if let Payload::AgentTurn { model, thinking, timeout_seconds, .. } = job.payload.clone() {
             (run.model, run.thinking) = (model, thinking);
             run.timeout_ms = timeout_seconds.map(|seconds| u64::from(seconds) * 1000);
         }
-        self.enqueue(tx, run)?;
+        self.enqueue(tx, key, id.clone(), run)?;
         let state = &mut job.state;
         (state.running_at_ms, state.running_run_id, state.running_trigger) =
             (Some(now_ms()), Some(id), Some(trigger));

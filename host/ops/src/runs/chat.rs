@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use pegboard_core::chat::runs;
+use pegboard_core::chat::runs::{self, Request};
 use pegboard_core::chat::transcript::{self, Page};
 use pegboard_core::session::{self, Details, SessionKey};
 use pegboard_core::text::check_length;
@@ -15,7 +15,6 @@ use pegboard_protocol::sessions::SessionRef;
 use pegboard_protocol::{Error, Result, require};
 use serde_json::{Value, json};
 
-use super::NewRun;
 use crate::{Caller, Ops, sources};
 
 pub const MAX_MESSAGE_CHARACTERS: usize = 1_000_000;
@@ -38,28 +37,27 @@ pub async fn send(ops: &Arc<Ops>, caller: &Caller, request: SendMessage) -> Resu
     let id = caller.own_id(request.idempotency_key);
     let message =
         Message::new(Speaker::User, content(request.message, request.attachments.unwrap_or_default())?);
-    let run = NewRun {
+    let run = Request {
         thinking: request.thinking,
         timeout_ms: request.timeout_ms.filter(|&ms| ms > 0).map(|ms| ms.min(MAX_TIMEOUT_MS)),
         steers: request.queue_mode == Some(QueueMode::Steer),
         standing: caller.standing(),
-        ..NewRun::new(key, id, message)
+        ..Request::new(message)
     };
     let caller = caller.clone();
     ops.write(move |ops, tx| {
-        if let Some(existing) = session::find(tx, &run.key)? {
+        if let Some(existing) = session::find(tx, &key)? {
             caller.require_owner_of(Scope::OwnWrite, &existing)?;
         } else {
             let details = Details { created_by: Some(caller.person().into()), ..Details::default() };
-            let created = session::create(tx, run.key.clone(), None, details)?;
+            let created = session::create(tx, key.clone(), None, details)?;
             ops.announce_session(tx, created, "create");
         }
-        let interrupts =
-            request.queue_mode == Some(QueueMode::Interrupt) && runs::find(tx, &run.id)?.is_none();
-        if interrupts && session::get(tx, &run.key)?.activity().is_running() {
-            ops.stop(tx, &run.key, false)?;
+        let interrupts = request.queue_mode == Some(QueueMode::Interrupt) && runs::find(tx, &id)?.is_none();
+        if interrupts && session::get(tx, &key)?.activity().is_running() {
+            ops.stop(tx, &key, false)?;
         }
-        ops.enqueue(tx, run)
+        ops.enqueue(tx, key, id, run)
     })
     .await
 }

@@ -18,38 +18,6 @@ use crate::{Caller, Ops, ToolCall};
 const MAX_QUEUED: usize = 32;
 const MAX_SUMMARY_CHARACTERS: usize = 16_000;
 
-pub struct NewRun {
-    pub key: SessionKey,
-    pub id: String,
-    pub message: Message,
-    pub model: Option<String>,
-    pub thinking: Option<String>,
-    pub timeout_ms: Option<u64>,
-    /// Joins the run in progress instead of waiting for its end.
-    pub steers: bool,
-    pub standing: Standing,
-}
-
-impl NewRun {
-    pub fn new(key: SessionKey, id: String, message: Message) -> Self {
-        Self {
-            key,
-            id,
-            message,
-            model: None,
-            thinking: None,
-            timeout_ms: None,
-            steers: false,
-            standing: Standing::Writer,
-        }
-    }
-
-    pub(super) fn into_request(self) -> (SessionKey, String, Request) {
-        let Self { key, id, message, model, thinking, timeout_ms, steers, standing } = self;
-        (key, id, Request { message, model, thinking, timeout_ms, steers, standing, ends_as: None })
-    }
-}
-
 #[derive(Clone)]
 pub struct Ending {
     pub status: RunStatus,
@@ -60,8 +28,13 @@ pub struct Ending {
 
 impl Ops {
     /// Queues a run, and starts it if its session is idle. The same id and message again changes nothing.
-    pub(crate) fn enqueue(self: &Arc<Self>, tx: &mut Tx, new: NewRun) -> Stored<Sent> {
-        let (key, id, request) = new.into_request();
+    pub(crate) fn enqueue(
+        self: &Arc<Self>,
+        tx: &mut Tx,
+        key: SessionKey,
+        id: String,
+        request: Request,
+    ) -> Stored<Sent> {
         self.take_over(tx, &key)?;
         let session = session::get(tx, &key)?;
         let sent = |status: &str| Sent { run_id: id.clone(), status: status.into() };

@@ -19,7 +19,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-pub use lifecycle::NewRun;
 use parking_lot::Mutex;
 use pegboard_core::session::SessionKey;
 use serde::Deserialize;

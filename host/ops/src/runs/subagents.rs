@@ -12,8 +12,8 @@ use pegboard_protocol::chat::{Message, MessageKind, RunStatus, Sent, Speaker};
 use pegboard_protocol::{Error, Result, require};
 use serde_json::json;
 
+use super::Turn;
 use super::chat::MAX_MESSAGE_CHARACTERS;
-use super::{NewRun, Turn};
 use crate::{Ops, ToolCall};
 
 pub struct Spawn {
@@ -29,7 +29,7 @@ impl ToolCall {
     pub async fn spawn(&self, spawn: Spawn) -> Result<(SessionKey, Sent)> {
         let turn = self.turn()?;
         let key = SessionKey::parse(&format!("subagent:{}", uuid::Uuid::new_v4()), Some(self.key.agent()))?;
-        let (mut run, limits) = (self.task(key.clone(), &spawn.task)?, self.ops.run_limits.clone());
+        let (mut run, limits) = (self.task(&spawn.task)?, self.ops.run_limits.clone());
         run.timeout_ms = spawn.timeout_ms;
         let (depth, model) = (turn.spawn_depth + 1, spawn.model.or(turn.model.clone()));
         require!(
@@ -51,7 +51,7 @@ impl ToolCall {
             };
             let child = session::create(tx, key.clone(), None, details)?;
             ops.announce_session(tx, child, "create");
-            Ok((key, ops.assign(tx, &parent.key, run)?))
+            Ok((key.clone(), ops.assign(tx, &parent.key, key, run)?))
         })
         .await
     }
@@ -59,8 +59,8 @@ impl ToolCall {
     /// Sends a child more to do: into its run if it has one, and otherwise as a new task.
     pub async fn steer(&self, child: SessionKey, text: &str) -> Result<Sent> {
         self.check_is_child(&child)?;
-        let run = NewRun { steers: true, ..self.task(child, text)? };
-        self.turn()?.write(move |ops, tx, parent| ops.assign(tx, &parent.key, run)).await
+        let run = Request { steers: true, ..self.task(text)? };
+        self.turn()?.write(move |ops, tx, parent| ops.assign(tx, &parent.key, child, run)).await
     }
 
     pub async fn stop_child(&self, child: SessionKey) -> Result<Vec<String>> {
@@ -77,11 +77,10 @@ impl ToolCall {
         Ok(())
     }
 
-    fn task(&self, child: SessionKey, text: &str) -> Result<NewRun> {
+    fn task(&self, text: &str) -> Result<Request> {
         check_length("the task", text.trim(), 1, MAX_MESSAGE_CHARACTERS)?;
         let message = Message::of_text(Speaker::User, text).from(MessageKind::Task, Some(self.key.as_str()));
-        let run = NewRun::new(child, uuid::Uuid::new_v4().to_string(), message);
-        Ok(NewRun { standing: self.caller.standing(), ..run })
+        Ok(Request { standing: self.caller.standing(), ..Request::new(message) })
     }
 
     pub(super) fn turn(&self) -> Result<Arc<Turn>> {
@@ -91,8 +90,14 @@ impl ToolCall {
 }
 
 impl Ops {
-    fn assign(self: &Arc<Self>, tx: &mut Tx, parent: &SessionKey, run: NewRun) -> Stored<Sent> {
-        let (child, most) = (run.key.to_string(), self.run_limits.max_children);
+    fn assign(
+        self: &Arc<Self>,
+        tx: &mut Tx,
+        parent: &SessionKey,
+        key: SessionKey,
+        run: Request,
+    ) -> Stored<Sent> {
+        let (child, most) = (key.to_string(), self.run_limits.max_children);
         let above = session::get(tx, parent)?;
         let activity = above.activity();
         require!(activity.cut_off.is_none(), "this session has been stopped");
@@ -111,13 +116,13 @@ impl Ops {
             activity.busy_children.extend(is_new.then_some(child));
         })?;
         self.confine_children(tx, parent)?;
-        let mut child = session::get(tx, &run.key)?;
+        let mut child = session::get(tx, &key)?;
         child.activity_mut().parent_standing = run.standing;
         if is_new {
             child.activity_mut().task_seq = transcript::span(tx, child.id)?.1;
         }
         session::save(tx, &mut child)?;
-        self.enqueue(tx, run)
+        self.enqueue(tx, key, uuid::Uuid::new_v4().to_string(), run)
     }
 
     /// Lowers the mode of all that work for a session to its own, wherever it is higher.
@@ -160,18 +165,12 @@ impl Ops {
             .filter_map(|run| run.summary)
             .collect();
         let message = result(&child, status, (!answers.is_empty()).then(|| answers.join("\n\n")));
-        let (_, id, request) =
-            NewRun { standing: activity.parent_standing, ..NewRun::new(parent.key.clone(), id, message) }
-                .into_request();
         let wakes = status != RunStatus::Killed
             && parent.activity().cut_off.is_none()
             && parent.archived_at.is_none();
-        runs::queue(
-            tx,
-            parent.id,
-            &id,
-            &Request { ends_as: (!wakes).then_some(RunStatus::Done), ..request },
-        )?;
+        let ends_as = (!wakes).then_some(RunStatus::Done);
+        let request = Request { standing: activity.parent_standing, ends_as, ..Request::new(message) };
+        runs::queue(tx, parent.id, &id, &request)?;
         self.advance(tx, &parent.key, |activity| activity.busy_children.retain(|busy| busy != key.as_str()))?;
         Ok(())
     }
