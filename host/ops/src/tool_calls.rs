@@ -125,11 +125,14 @@ impl ToolCall {
             .await
     }
 
-    pub(crate) fn context(&self) -> Context {
-        // A child agent's token lasts for many turns, and it acts for whoever asked for this one.
+    /// Whoever this call acts for. A child agent's token lasts for many turns, so that is who asked for this one.
+    pub(crate) fn asker(&self) -> Caller {
         let turn = self.caller.own_session().and_then(|key| self.ops.engine.turn(key));
-        let admin =
-            self.caller.has(Scope::Admin) || turn.is_some_and(|turn| turn.call.caller.has(Scope::Admin));
+        turn.as_ref().map_or(&self.caller, |turn| &turn.call.caller).clone()
+    }
+
+    pub(crate) fn context(&self) -> Context {
+        let admin = self.caller.has(Scope::Admin) || self.asker().has(Scope::Admin);
         Context { session_key: Some(self.key.to_string()), admin, ..self.caller.context() }
     }
 }

@@ -42,9 +42,7 @@ impl ToolCall {
         if presenter.node_commands().is_empty() {
             return Ok(None);
         }
-        // A child agent's token lasts for many turns, and it acts for whoever asked for this one.
-        let turn = self.caller.own_session().and_then(|key| self.ops.engine.turn(key));
-        turn.as_ref().map_or(&self.caller, |turn| &turn.call.caller).require(Scope::Write)?;
+        self.asker().require(Scope::Write)?;
         if !shows_documents(presenter) || !matches!(content, Content::Html { .. }) {
             return Ok(None);
         }
