@@ -92,3 +92,16 @@ test("a session's edits to a file are one change, until someone else changes it 
   assert.equal((await edits()).length, 1);
   assert.deepEqual(await bench.gateway.call("files.edits", { key: await bench.gateway.session() }), { edits: [] });
 });
+
+test("a folder lists what its links lead to, but nothing of what lies outside", async () => {
+  mkdirSync(join(bench.folder, "listed/inner"), { recursive: true });
+  save("listed/a.txt", "12345");
+  writeFileSync(join(bench.outside, "large.txt"), "secret");
+  const links = { b: "a.txt", c: join(bench.outside, "large.txt"), d: "inner", e: bench.outside };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(bench.folder, "listed", name));
+  const { entries } = await bench.gateway.call("files.read", { sessionKey: (await bench.chat()).key, path: "listed" });
+  assert.deepEqual(
+    entries.map(({ name, isFolder, bytes }) => (isFolder ? `${name}/` : `${name} ${bytes}`)),
+    ["d/", "inner/", "a.txt 5", "b 5", "c 0", "e 0"],
+  );
+});

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use cap_std::fs::Dir;
+use cap_std::fs::{Dir, Metadata};
 use pegboard_core::session::SessionKey;
 use pegboard_protocol::files::{FileContent, FolderEntry, ReadFile};
 use pegboard_protocol::{Result, require};
@@ -35,16 +35,20 @@ fn folder(dir: &Dir, path: &Path) -> io::Result<FileContent> {
     for entry in dir.read_dir(path)? {
         let entry = entry?;
         let (name, sort) = (entry.file_name(), entry.file_type()?);
-        let is_folder = sort.is_dir() || (sort.is_symlink() && dir.is_dir(path.join(&name)));
-        found.push((is_folder, name));
+        let target = if sort.is_symlink() { dir.metadata(path.join(&name)).ok() } else { None };
+        let is_folder = target.as_ref().map_or(sort.is_dir(), Metadata::is_dir);
+        let linked_bytes = sort.is_symlink().then(|| target.map_or(0, |target| target.len()));
+        found.push((is_folder, name, linked_bytes, entry));
     }
-    found.sort_by_cached_key(|(is_folder, name)| (!is_folder, name.to_string_lossy().to_lowercase()));
+    found.sort_by_cached_key(|(is_folder, name, ..)| (!is_folder, name.to_string_lossy().to_lowercase()));
     let has_more = found.len() > MAX_ENTRIES;
-    let entries = found.into_iter().take(MAX_ENTRIES).map(|(is_folder, name)| FolderEntry {
-        bytes: dir.metadata(path.join(&name)).map_or(0, |metadata| metadata.len()),
-        name: name.to_string_lossy().into(),
-        is_folder,
-    });
+    let entries =
+        found.into_iter().take(MAX_ENTRIES).map(|(is_folder, name, linked_bytes, entry)| FolderEntry {
+            // An entry's own metadata takes one system call, and a path's three.
+            bytes: linked_bytes.unwrap_or_else(|| entry.metadata().map_or(0, |metadata| metadata.len())),
+            name: name.to_string_lossy().into(),
+            is_folder,
+        });
     Ok(FileContent::Folder { entries: entries.collect(), has_more })
 }
 
