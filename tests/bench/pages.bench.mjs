@@ -10,7 +10,7 @@ import { figure, printTable } from "./table.mjs";
 import { median, using } from "./timing.mjs";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 30_000;
 /** Lets the page finish what it does after painting, so that one round does not slow the next. */
 const REST_MS = 100;
 /** How many times as fast as OpenClaw's a page must be. */
@@ -70,10 +70,17 @@ async function navigate(tab, url, text) {
   return (await evaluate(tab, `painted(${JSON.stringify(text)})`)) - began;
 }
 
-async function medianOf(rounds, time) {
+/** A page that never shows its content fails the benchmark, but the others are still timed. */
+async function medianOf(name, time) {
   const samples = [];
-  while (samples.length < rounds) samples.push(await time());
-  return median(samples);
+  try {
+    while (samples.length < ROUNDS) samples.push(await time());
+    return median(samples);
+  } catch (error) {
+    console.error(`${name}: ${error.message}`);
+    process.exitCode = 1;
+    return Number.NaN;
+  }
 }
 
 /** Resolves with each page's `{navigation, click}`, both lists by size. OpenClaw is only navigated, at the large size. */
@@ -87,14 +94,14 @@ async function measure(tab, gateway) {
     await settle(gateway.process.pid, 15_000);
     const [[, , chatText, chatPath]] = pagesOf(stage);
     const peerLink = `${gateway.origin}${chatPath}#token=${gateway.token}`;
-    await navigate(tab, isPeer ? peerLink : await signInLink(gateway, stage.chat), chatText);
+    await navigate(tab, isPeer ? peerLink : await signInLink(gateway, stage.chat), chatText).catch(console.error);
     for (const [name, ownPath, text, peerPath] of pagesOf(stage)) {
       const path = isPeer ? peerPath : ownPath;
       if (!path) continue;
       times[name] ??= { navigation: [], click: [] };
-      times[name].navigation.push(await medianOf(ROUNDS, () => navigate(tab, gateway.origin + path, text)));
+      times[name].navigation.push(await medianOf(name, () => navigate(tab, gateway.origin + path, text)));
       const click = () => evaluate(tab, `(${follow})(...${JSON.stringify([path, text])})`);
-      if (!isPeer && !NOT_IN_SIDEBAR.test(path)) times[name].click.push(await medianOf(ROUNDS, click));
+      if (!isPeer && !NOT_IN_SIDEBAR.test(path)) times[name].click.push(await medianOf(name, click));
     }
   }
   return times;
