@@ -8,7 +8,8 @@ import { delimiter, dirname, join } from "node:path";
 import { BINARY, Gateway, ROOT } from "../support/gateway.mjs";
 
 export class Author {
-  dir = mkdtempSync(join(tmpdir(), "pegboard-author-"));
+  /** With a space and an accent, as many home folders have. */
+  dir = mkdtempSync(join(tmpdir(), "pegboard authör "));
 
   /** With a running gateway, which `stop` ends. */
   static async start() {

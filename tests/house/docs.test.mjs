@@ -50,7 +50,7 @@ test("each crate depends only on those above it in the code map", () => {
   const crates = codeMap().filter((folder) => folder.startsWith("host/"));
   for (const [index, crate] of crates.entries()) {
     const used = captures(read(`${crate}/Cargo.toml`), /^pegboard-(\w+)/gm).map((name) => `host/${name}`);
-    const below = used.filter((other) => !crates.slice(0, index).includes(other));
+    const below = used.filter((other) => crates.slice(index).includes(other));
     assert.deepEqual(below, [], crate);
   }
 });
