@@ -23,7 +23,7 @@ test("junk is ignored, a malformed request is refused, and the socket lives on",
     /invalid board.get params: colour: unknown field/,
   );
   const nested = JSON.parse(`${"[".repeat(500)}${"]".repeat(500)}`);
-  await assert.rejects(client.call("board.event", { ticket: "x", payload: nested }), /recursion limit/);
+  await assert.rejects(client.call("board.event", { ticket: "x", payload: nested }), /at most 127 levels/);
   assert.equal((await client.call("health", null)).ok, true);
 });
 
