@@ -1,6 +1,8 @@
 //! An admitted socket. Its requests run at once on its own task, and all that is ready leaves in one write.
 
 use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,6 +15,7 @@ use serde_json::json;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep};
 use tokio_tungstenite::tungstenite::{self, Message, Utf8Bytes};
 
+use super::bell::Bell;
 use super::{Goodbye, Socket, dispatch, receive};
 use crate::Gateway;
 
@@ -36,12 +39,11 @@ pub async fn run(gateway: &Gateway, socket: &mut Socket, admission: Admission) -
             () = gateway.stopping.cancelled() => STOPPING,
         }
     };
-    // In a set of its own it is polled only when woken, and its shared locks stay off the path of a request.
-    let mut ending: FuturesUnordered<_> = [ending].into_iter().collect();
+    let (mut ending, mut bell) = (pin!(ending), Bell::default());
     let goodbye = tokio::select! {
         biased;
         Err(goodbye) = exchange(&gateway.ops, &caller, &mut mailbox, socket, &mut numbering) => goodbye,
-        Some(goodbye) = ending.next() => goodbye,
+        goodbye = poll_fn(|cx| bell.poll(cx, |cx| ending.as_mut().poll(cx))) => goodbye,
     };
     if goodbye.0 == STOPPING.0 {
         socket
@@ -62,6 +64,7 @@ async fn exchange(
     let mut outgoing = VecDeque::new();
     let mut ticks = interval_at(Instant::now() + TICK, TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let mut tick_bell = Bell::default();
     let (mut has_unsent, mut is_heard) = (false, true);
     loop {
         while let Some(message) = outgoing.pop_front() {
@@ -70,13 +73,13 @@ async fn exchange(
         }
         tokio::select! {
             biased;
-            Some(reply) = requests.next() => outgoing.extend(reply),
+            Some(reply) = requests.next(), if !requests.is_empty() => outgoing.extend(reply),
             Some(event) = mailbox.next() => outgoing.push_back(numbering.frame(&event)),
             () = std::future::ready(()), if has_unsent => {
                 write(socket.flush(), &mut requests, &mut outgoing).await?;
                 has_unsent = false;
             }
-            _ = ticks.tick() => {
+            _ = poll_fn(|cx| tick_bell.poll(cx, |cx| ticks.poll_tick(cx))) => {
                 if !std::mem::take(&mut is_heard) && requests.len() < MAX_REQUESTS_AT_ONCE {
                     return Err(Goodbye(1008, "no answer to a ping"));
                 }

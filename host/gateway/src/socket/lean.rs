@@ -13,6 +13,7 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
+use super::bell::Bell;
 use super::framing::Followed;
 
 /// The buffer is zeroed before each read and held by every socket, so it is small.
@@ -29,6 +30,7 @@ pub struct Socket {
     inner: Option<WebSocketStream<Halves>>,
     unflushed_bytes: usize,
     has_grown: bool,
+    read_bell: Bell,
 }
 
 fn wrap(halves: Halves) -> Option<WebSocketStream<Halves>> {
@@ -43,7 +45,12 @@ impl Socket {
     pub fn new(upgraded: Upgraded) -> Self {
         let (reader, writer) = tokio::io::split(TokioIo::new(upgraded));
         let reader = Followed::new(reader.take(MAX_HANDSHAKE_BYTES as u64));
-        Self { inner: wrap(tokio::io::join(reader, writer)), unflushed_bytes: 0, has_grown: false }
+        Self {
+            inner: wrap(tokio::io::join(reader, writer)),
+            unflushed_bytes: 0,
+            has_grown: false,
+            read_bell: Bell::default(),
+        }
     }
 
     /// How much more may be read, so that a stranger cannot make the gateway hold a large frame.
@@ -66,6 +73,18 @@ impl Socket {
         self.inner.as_mut().expect("wrapping a connection waits for nothing")
     }
 
+    fn read(&mut self, cx: &mut Context) -> Poll<Option<Result<Message, Error>>> {
+        let mut next = self.inner().poll_next_unpin(cx);
+        if next.is_pending() && self.has_grown && self.holds_nothing(cx) {
+            self.renew();
+            next = self.inner().poll_next_unpin(cx);
+        }
+        if let Poll::Ready(Some(Ok(message))) = &next {
+            self.has_grown |= message.len() > READ_BUFFER_BYTES;
+        }
+        next
+    }
+
     /// For when a read has just found nothing, so that no whole frame is left in the library.
     fn holds_nothing(&mut self, cx: &mut Context) -> bool {
         self.unflushed_bytes == 0
@@ -79,14 +98,10 @@ impl Stream for Socket {
     type Item = Result<Message, Error>;
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<Option<Self::Item>> {
-        let mut next = self.inner().poll_next_unpin(cx);
-        if next.is_pending() && self.has_grown && self.holds_nothing(cx) {
-            self.renew();
-            next = self.inner().poll_next_unpin(cx);
-        }
-        if let Poll::Ready(Some(Ok(message))) = &next {
-            self.has_grown |= message.len() > READ_BUFFER_BYTES;
-        }
+        // Grown buffers are let go by a read, whether or not anything has come.
+        let mut bell = if self.has_grown { Bell::default() } else { std::mem::take(&mut self.read_bell) };
+        let next = bell.poll(cx, |cx| self.read(cx));
+        self.read_bell = bell;
         next
     }
 }

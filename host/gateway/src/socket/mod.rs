@@ -1,5 +1,6 @@
 //! The WebSocket door: protocol 4.
 
+mod bell;
 mod connection;
 mod framing;
 mod handshake;
