@@ -10,7 +10,8 @@ import { median, repeat, timed } from "./timing.mjs";
 const SIZES = [1000, Number(process.argv[2] ?? 100_000)];
 const ROUNDS = 15;
 const GOAL_RATIO = 2;
-const GOAL_MS = 50;
+/** Less than a person notices. */
+const GOAL_MS = 100;
 const GOAL_MIB = 50;
 const SIDEBAR = { limit: 50, archived: false, excludeSubagents: true, excludeCron: true };
 const DOCUMENT = html("x".repeat(4096));

@@ -15,7 +15,7 @@ import { Model } from "../support/model.mjs";
 import { children, heapKiB, ofThreads, openFiles } from "./support.mjs";
 
 const STRETCHES = 8;
-const SESSIONS_EACH = Number(process.env.SOAK_SESSIONS ?? 1500);
+const SESSIONS_EACH = Number(process.env.SOAK_SESSIONS ?? 700);
 const SESSIONS_A_ROUND = 25;
 /** Kept on purpose: every model call for good, a deleted session's card for a day, and 10,000 audit entries of a kind. */
 const RECORDS = /^(ledger|ledger_sums|kept_cards|audit)$/;

@@ -13,6 +13,7 @@ mod import;
 mod mcp;
 mod nodes;
 mod plugin;
+mod resources;
 mod serve;
 mod settings;
 mod sign_in;
@@ -104,6 +105,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    if matches!(cli.command, None | Some(Command::Serve)) {
+        resources::prepare_to_serve();
+    }
     let outcome = match cli.command {
         // With no runtime, whose threads would count against its memory limit.
         Some(Command::CheckScripts) => pegboard_agent::check_scripts_for_parent().map_err(Into::into),

@@ -26,8 +26,6 @@ pub enum Greeting {
 
 pub async fn run(flags: &Flags, greeting: Greeting) -> Result<()> {
     start_logging()?;
-    #[cfg(unix)]
-    allow_more_open_files();
     let stop = stop_signal()?;
     let folder = state::Folder::claim(flags.state_dir()?)?;
     let config = Config::read(&folder.path)?;
@@ -152,18 +150,6 @@ fn start_logging() -> Result<()> {
     let filter = filter.with_target("genai", LevelFilter::OFF);
     tracing_subscriber::registry().with(lines).with(filter).init();
     Ok(())
-}
-
-/// Each viewer holds one, and the usual soft limit is 1,024.
-#[cfg(unix)]
-fn allow_more_open_files() {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    // macOS refuses more, whatever its hard limit says.
-    const WANTED: u64 = if cfg!(target_os = "macos") { 10_240 } else { 65_536 };
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = maximum.unwrap_or(WANTED).min(WANTED);
-    // Where it is refused, the limit stays as it was.
-    setrlimit(Resource::Nofile, Rlimit { current: current.map(|now| now.max(wanted)), maximum }).ok();
 }
 
 /// Listens from now on, so that a signal that comes early still stops the gateway cleanly.
