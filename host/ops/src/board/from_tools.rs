@@ -28,6 +28,14 @@ struct Shown {
     props: Value,
 }
 
+/// Props as they are stored.
+pub fn props_text(props: &Value) -> Result<String> {
+    require!(props.is_object(), "props must be a JSON object");
+    let text = to_json(props);
+    check_size("props", &text, props)?;
+    Ok(text)
+}
+
 /// Only the large field may take props past the usual limit.
 pub fn check_size(field: &str, body: &str, props: &Value) -> Result<()> {
     let Some(fields) = props.as_object().filter(|fields| fields.contains_key(DATA_FIELD)) else {

@@ -100,9 +100,7 @@ fn read_content(registry: &Registry, content: Content) -> Result<Input<'_>> {
         }
         Content::Plugin { plugin_kind, props } => {
             let props = props.unwrap_or_else(|| json!({}));
-            require!(props.is_object(), "props must be a JSON object");
-            let body = pegboard_protocol::frame::to_json(&props);
-            from_tools::check_size("props", &body, &props)?;
+            let body = from_tools::props_text(&props)?;
             if plugin_kind == report::KIND {
                 report::check(&props)?;
                 return Ok(Input::Core(Owner::Report, body));

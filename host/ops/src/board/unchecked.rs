@@ -8,10 +8,9 @@ use pegboard_core::board::{
 use pegboard_core::session::SessionKey;
 use pegboard_protocol::board_file::{FilePlugin, FileWidget};
 use pegboard_protocol::board_requests::Content;
-use pegboard_protocol::frame::to_json;
 use pegboard_protocol::{ErrorCode, Result, require};
 use pegboard_runtime::Context;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::export::entry_of;
 use super::put::{check_content, check_declarable};
@@ -68,7 +67,7 @@ fn as_it_came(entry: &FileWidget) -> Result<Option<Prepared>> {
     );
     let (owner, body) = match &entry.content {
         Content::Plugin { plugin_kind, props } if *plugin_kind == kind && kind != report::KIND => {
-            (Owner::Props { plugin, kind }, props_text(props.as_ref().unwrap_or(&json!({})))?)
+            (Owner::Props { plugin, kind }, from_tools::props_text(props.as_ref().unwrap_or(&json!({})))?)
         }
         Content::Registered { content_kind, source } if is_name(content_kind) => {
             within_limit("source", source, MAX_DOCUMENT_BYTES)?;
@@ -78,13 +77,6 @@ fn as_it_came(entry: &FileWidget) -> Result<Option<Prepared>> {
     };
     let declared = reach::normalize(entry.declared.clone().unwrap_or_default())?;
     Ok(Some(Prepared { declared, ..Prepared::new(owner, body) }))
-}
-
-fn props_text(props: &Value) -> Result<String> {
-    require!(props.is_object(), "props must be a JSON object");
-    let text = to_json(props);
-    from_tools::check_size("props", &text, props)?;
-    Ok(text)
 }
 
 /// For when a plugin may have come on.
