@@ -36,13 +36,6 @@ pub struct Claims {
     pub put_at: u32,
 }
 
-impl Claims {
-    /// The preview that the ticket stands for, if that is what it is.
-    pub fn preview(&self) -> Option<i64> {
-        Some(-self.board).filter(|&id| id > 0)
-    }
-}
-
 /// Makes the tickets of one board for one viewer.
 pub struct Issuer<'a> {
     mint: &'a Mint,

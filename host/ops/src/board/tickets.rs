@@ -37,6 +37,13 @@ impl Holder {
     }
 }
 
+impl Claims {
+    /// The preview that the ticket stands for, if that is what it is.
+    pub fn preview(&self) -> Option<i64> {
+        Some(-self.board).filter(|&id| id > 0)
+    }
+}
+
 impl Caller {
     /// The credential and its device's: revoking either voids this viewer's tickets.
     pub(crate) fn ticket_credentials(&self) -> [u32; 2] {
