@@ -5,13 +5,13 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { importFrom } from "../openclaw/support.mjs";
+import { endsWith, importFrom, keyAt, MockSource } from "../openclaw/support.mjs";
 import { until } from "../support/browser.mjs";
 import { html, put } from "../support/content.mjs";
 import { Conversation, FOREVER, gate } from "../support/conversation.mjs";
 import { BINARY } from "../support/gateway.mjs";
 import { Model } from "../support/model.mjs";
-import { writeHistory } from "../support/openclaw-state.mjs";
+import { user, writeHistory } from "../support/openclaw-state.mjs";
 import * as faults from "./support.mjs";
 
 const { allSay, Disk, PACKAGE, scratch, signIn, temporaryFiles, upload, widgetNames } = faults;
@@ -230,6 +230,22 @@ for (const [fault, { begin, end, code, words }] of Object.entries(FAULTS)) {
       await isWell(gateway);
     });
   }
+
+  test(`a gateway with an attached source starts on a ${fault} disk, and catches up later`, async (t) => {
+    const [{ disk, gateway }, source] = [await start(t), await MockSource.start(t)];
+    source.add("main", [user("Before")]);
+    await gateway.call("sources.attach", { name: "theirs", url: source.url, token: source.token });
+    await endsWith(gateway, keyAt("theirs"), "Before");
+    await gateway.halt();
+    begin(disk);
+    source.add("main", [user("Meanwhile")]);
+    const asked = source.asked("sessions.list").length;
+    await gateway.serve();
+    await until(() => source.asked("sessions.list").length > asked);
+    await assert.rejects(put(gateway, "main", "lost", html("<p>".padEnd(100_000))), words);
+    end(disk);
+    await endsWith(gateway, keyAt("theirs"), "Meanwhile");
+  });
 
   test(`a first start on a ${fault} disk says why it cannot, and the next one works`, async (t) => {
     const disk = new Disk(t, 24);

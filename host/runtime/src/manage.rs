@@ -124,6 +124,7 @@ impl Runtime {
     ) -> Result<()> {
         let _managing = self.managing.lock().await;
         let is_unlisted = self.diagnostics.lock().contains_key(&plugin_id);
+        let was_enabled = self.with_plugin(&plugin_id, |plugin| plugin.choices.enabled).unwrap_or(false);
         if !is_unlisted {
             let is_bundled = self.with_plugin(&plugin_id, |plugin| plugin.version.is_bundled())?;
             require!(
@@ -133,13 +134,19 @@ impl Runtime {
             // It stops first, so that nothing is written after its data has been deleted.
             self.restart(&plugin_id, |plugin| plugin.choices.enabled = false).await;
         }
-        withdraw_grants.await?;
         let (id, delete_data) = (plugin_id.clone(), delete_data.unwrap_or(false));
         let data = if delete_data { "with" } else { "but not" };
         let entry = Entry::new(by, "plugin.removed", format!("Removed the plugin {id}, {data} its data"));
-        self.store
-            .write(move |db| stored::uninstall(db, &id, delete_data).and_then(|()| entry.save(db)))
-            .await?;
+        let uninstall = async {
+            withdraw_grants.await?;
+            self.store
+                .write(move |db| stored::uninstall(db, &id, delete_data).and_then(|()| entry.save(db)))
+                .await
+        };
+        if let Err(error) = uninstall.await {
+            self.restart(&plugin_id, |plugin| plugin.choices.enabled = was_enabled).await;
+            return Err(error);
+        }
         self.diagnostics.lock().remove(&plugin_id);
         let removed = if is_unlisted { None } else { self.plugins.lock().remove(&plugin_id) };
         self.republish();

@@ -211,6 +211,10 @@ impl Ops {
     }
 
     async fn dial(&self, to: AttachSource) -> Result<Dial> {
+        // Start-up must not need a write, which the disk may refuse.
+        if let Some(own_secret) = self.store.read_now(|db| sources::receipt(db, "", Item::OwnDevice))? {
+            return Ok(Dial { to, own_secret });
+        }
         let secret = self.store.write(|tx| {
             let secret = sources::receipt(tx, "", Item::OwnDevice)?.unwrap_or_else(new_secret);
             sources::keep_receipt(tx, "", Item::OwnDevice, &secret).map(|()| secret)
