@@ -1,4 +1,5 @@
-// A walk through the shell's pages and dialogs, which fails on a serious axe finding or an overflow.
+// A walk through the shell's pages and dialogs, which fails on a serious axe finding, an overflow or a button
+// that is too small for a finger.
 import assert from "node:assert/strict";
 import { heard, using } from "../browser/chat-stage.mjs";
 import { button, choose } from "../browser/stage.mjs";
@@ -8,6 +9,7 @@ import { html, put, report } from "../support/content.mjs";
 import { pathOf, press } from "./stage.mjs";
 
 export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
+const FINGER = 32;
 
 async function check(page, name) {
   await assertAccessible(page, name);
@@ -17,6 +19,13 @@ async function check(page, name) {
       .map((element) => element.className || element.tagName),
   );
   assert.deepEqual(overflows, [], `${name} is wider than the screen`);
+  const small = await page.evaluate((least) => {
+    if (!matchMedia("(pointer: coarse)").matches) return [];
+    return [...document.querySelectorAll(".button, .nav-link, [role='tab'], select")]
+      .filter(({ offsetWidth, offsetHeight }) => offsetWidth > 0 && Math.min(offsetWidth, offsetHeight) < least)
+      .map((element) => element.ariaLabel ?? element.textContent);
+  }, FINGER);
+  assert.deepEqual(small, [], `${name} has controls under ${FINGER} px`);
 }
 
 async function checkDialog(page, name, open = () => button(page, name).first().click()) {
@@ -70,11 +79,15 @@ export async function tour(t, stage, look, options) {
 
   const pages = {
     dashboards: [".tile"],
+    agents: [".agent-card"],
+    activity: [".event"],
     inbox: ["button:text('Allow')"],
     schedules: [`.page-scroll :text('${look}')`, "New schedule"],
     usage: [".stats"],
     plugins: [".switch", "Install a plugin"],
     "plugins?id=github": [".page-scroll form"],
+    "mcp-servers": [".empty-list", "Add servers"],
+    devices: [".empty-list"],
     people: ["[aria-label^='Revoke']", "New token", "Show a code"],
     audit: [".audit li"],
     settings: ["button:text('Add a model')", "Add a model"],
