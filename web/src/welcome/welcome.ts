@@ -27,7 +27,6 @@ const WIDGETS: Omit<PutWidget, "sessionKey">[] = [
         items: [
           { label: "Orders", value: "1,425", detail: "This week" },
           { label: "Best day", value: "Thursday", detail: "261 orders" },
-          { label: "Daily average", value: "204", detail: "Over 7 days" },
         ],
       },
       { type: "chart", style: "line", points: Object.entries(WEEK).map(([label, value]) => ({ label, value })) },
