@@ -94,16 +94,11 @@ for (const api of EACH_API) {
 
 test("what no wait can mend is not retried", async () => {
   const quota = (quotaId) => ({ details: [{ violations: [{ quotaId }] }, { retryDelay: "0s" }] });
-  const failed = (code) => {
-    const response = {
-      id: "resp_1",
-      model: "mock",
-      status: "failed",
-      output: [],
-      error: { code, message: "Because." },
-    };
-    return { end: [{ type: "response.failed", response }] };
-  };
+  const ending = (status, error) => ({
+    type: `response.${status}`,
+    response: { id: "resp_1", model: "mock", status, output: [], error },
+  });
+  const failed = (code) => ({ end: [ending("failed", { code, message: "Because." })] });
   const cases = [
     ["openai", { status: 429, error: { code: "insufficient_quota", message: "No more." } }, /quota or credit/],
     ["openai", { status: 429, error: { code: "project_spend_limit_exceeded" } }, /quota or credit/],
@@ -120,6 +115,7 @@ test("what no wait can mend is not retried", async () => {
     ["gemini", { text: "I", finish: "filter" }, /declined/],
     ["anthropic", { text: "I", finish: "filter" }, /declined/],
     ["openai-responses", { text: "I", finish: "filter" }, /declined/],
+    ["openai-responses", { end: [{ type: "response.refusal.done", refusal: "No." }, ending("completed")] }, /declined/],
     ["openai-responses", failed("invalid_prompt"), /refused the request\. It said: Because\./],
     ["openai-responses", failed("insufficient_quota"), /quota or credit/],
     ["gemini", { streamError: { code: 400, message: "No such field." } }, /refused the request.*No such field/],
