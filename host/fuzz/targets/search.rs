@@ -24,11 +24,12 @@ fn bit(filter: EventFilter) -> i64 {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| INDEX.with(|db| {
+    let text = &format!("{text} word");
     let undone = db.unchecked_transaction().unwrap();
     let row = (search::spaced(text.into()), search::session_tag(1));
     undone.execute("INSERT INTO event_words (rowid, words, tags) VALUES (1, ?, ?)", row).unwrap();
     for session in [1, 2] {
-        let Some(query) = search::expression(text, Some(session), EventFilter::All) else { return };
+        let query = search::expression(text, Some(session), EventFilter::All).unwrap();
         let mut select =
             undone.prepare_cached("SELECT 1 FROM event_words WHERE event_words MATCH ?").unwrap();
         assert_eq!(select.exists([&query]).unwrap(), session == 1, "{query}");

@@ -44,5 +44,6 @@ fn inside(html: &str) -> Option<&str> {
 }
 
 fn leading_script(code: &str) -> Option<(&str, &str)> {
-    code.strip_prefix(SCRIPT_BEGINS)?.split_once(SCRIPT_ENDS).filter(|it| it.0.contains("openclaw:widget-"))
+    let is_the_bridge = |script: &str| script.contains("openclaw:widget-") && !script.contains(SCRIPT_BEGINS);
+    code.strip_prefix(SCRIPT_BEGINS)?.split_once(SCRIPT_ENDS).filter(|it| is_the_bridge(it.0))
 }

@@ -26,13 +26,15 @@ pub fn spaced(text: String) -> String {
 pub fn expression(text: &str, session: Option<i64>, filter: EventFilter) -> Option<String> {
     let typed =
         text.split(|character: char| character.is_whitespace() || character.is_control() || character == '"');
-    let mut terms: Vec<_> = typed
+    let phrases: Vec<_> = typed
         .filter(|word| word.contains(char::is_alphanumeric))
         .map(|word| format!("words:\"{}\"", spaced(word.into())))
         .collect();
-    if terms.is_empty() {
+    if phrases.is_empty() {
         return None;
     }
+    // Side by side, unlike around AND, a phrase in which SQLite sees no word is passed over.
+    let mut terms = vec![phrases.join(" ")];
     let tags = [session.map(session_tag), (filter != EventFilter::All).then(|| filter_tag(filter))];
     terms.extend(tags.into_iter().flatten().map(|tag| format!("tags:{tag}")));
     Some(terms.join(" AND "))

@@ -22,7 +22,13 @@ impl SessionKey {
         let key = if text.starts_with("agent:") {
             text
         } else {
-            format!("agent:{}:{text}", agent.unwrap_or(Self::DEFAULT_AGENT).to_lowercase())
+            let agent = agent.unwrap_or(Self::DEFAULT_AGENT);
+            require!(
+                !agent.contains(':'),
+                "agentId: {} is not an agent's id, such as \"main\"",
+                quoted(agent)
+            );
+            format!("agent:{}:{text}", agent.to_lowercase())
         };
         check_length("a session key", &key, 1, 512)?;
         let (agent, rest) = key["agent:".len()..].split_once(':').unwrap_or_default();
