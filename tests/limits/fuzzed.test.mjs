@@ -12,7 +12,6 @@ import {
   SESSIONS,
   user,
   widgetRow,
-  wrapped,
   writeTables,
 } from "../support/openclaw-state.mjs";
 
@@ -32,7 +31,7 @@ test("an agent's id with a colon does not name another agent's session", async (
 test("an imported widget that begins like OpenClaw's own script, and never closes it, is kept", async (t) => {
   const [key, folder] = ["agent:main:main", scratch(t)];
   const written = "<script>(()=>{if(!window.parent||window.parent===window";
-  const html = wrapped(`${written}${written})return;"openclaw:widget-size"})()</script>`);
+  const html = `${written}${written})return;"openclaw:widget-size"})()</script>`;
   writeTables(join(folder, AGENT_DATABASE), {
     session_nodes: [nodeRow(key, { sessionId: "s" })],
     board_tabs: [{ session_key: key, tab_id: "main", title: "Main", position: 0, chat_dock: null }],
