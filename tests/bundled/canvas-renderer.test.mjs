@@ -95,6 +95,23 @@ test("1.0 draws templates with @index, and with the prompt grant a click is a vi
   assert.match(prompt.text, /^I pick\n\n.*"context":\{"n":2\}/);
 });
 
+test("in 1.0, null deletes a key, and @index outside a template is an error", async () => {
+  const components = [
+    column("root", ["list", "stray"]),
+    column("list", { componentId: "t", path: "/items" }),
+    text("t", "Item"),
+    text("stray", { "@call": "@index" }),
+  ];
+  const { ui, notice } = await show(
+    jsonl(
+      { version: "1.0", createSurface: { surfaceId: "s", components, dataModel: { items: { a: 1, b: 2 } } } },
+      { version: "1.0", updateDataModel: { surfaceId: "s", path: "/items/a", value: null } },
+    ),
+  );
+  assert.equal((await ui.locator("#a2ui").textContent()).trim(), "Item");
+  await notice("only inside a template");
+});
+
 test("a v0.8 value with both a path and a literal starts as the literal and is bound", async () => {
   const old = (id, kind, fields) => ({ id, component: { [kind]: fields } });
   const action = { name: "greet", context: [{ key: "who", value: at("/who") }] };

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { Gateway } from "../support/gateway.mjs";
-import { column, putA2ui, text, v09 } from "./a2ui.mjs";
+import { column, jsonl, putA2ui, text, v09 } from "./a2ui.mjs";
 
 const gateway = await Gateway.start();
 after(() => gateway.stop());
@@ -42,6 +42,26 @@ for (const [slip, source, note] of [
     assert.equal(repaired.html, (await documentOf(hello)).html);
   });
 }
+
+test("what the specification calls an error in a stream is drawn where it can be, and reported", async () => {
+  const createSurface = { surfaceId: "s", components: [text("root", "One"), text("root", "Two")] };
+  const callFunction = { "@call": "openUrl", catalogId: "basic", args: { url: "https://example.com" } };
+  const messages = [
+    { createSurface },
+    { createSurface },
+    { callRendererFunction: { functionCallId: "c1", callFunction } },
+  ];
+  const { notes } = await documentOf(jsonl(...messages.map((message) => ({ version: "1.0", ...message }))));
+  for (const note of [/id "root" twice/, /"s" is created twice/, /"c1" .* INVALID_FUNCTION_CALL/])
+    assert.match(notes, note);
+});
+
+test("a draft of 1.0 is read with the calls of 0.9", async () => {
+  const call = { call: "formatString", args: { value: "Hello there" }, returnType: "string" };
+  const { html, notes } = await documentOf(v09([text("root", call)]).replaceAll('"v0.9"', '"v1.0"'));
+  assert.match(notes, /returnType/);
+  assert.match(html, /"@call":"formatString"/);
+});
 
 const chain = Array.from({ length: 2000 }, (_, n) => column(n ? `c${n}` : "root", [`c${n + 1}`]));
 const nestedCalls = `${'{"call":"formatString","args":{"value":'.repeat(2000)}"x"${"}}".repeat(2000)}`;

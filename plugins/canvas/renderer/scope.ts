@@ -103,7 +103,8 @@ export class Scope {
       case "capitalize":
         return toText(args.value).replace(/^./u, (first) => first.toUpperCase());
       case "@index":
-        return (this.index ?? 0) + Number(args.offset ?? 0);
+        if (this.index === undefined) throw new Error("@index has a value only inside a template");
+        return this.index + Number(args.offset ?? 0);
       case "openUrl":
         // Evaluating opens nothing. A button with this action is drawn as a link.
         return { opens: toText(args.url) };

@@ -59,7 +59,11 @@ export class Surface {
     for (const component of (createSurface ?? updateComponents)?.components ?? []) {
       this.components.set(component.id, component);
     }
-    if (updateDataModel) this.write(updateDataModel.path ?? "/", updateDataModel.value);
+    if (updateDataModel) {
+      // 1.0 deletes with null, where 0.9 leaves the value out.
+      const { path = "/", value } = updateDataModel;
+      this.write(path, this.page.version === "1.0" ? (value ?? undefined) : value);
+    }
     if (createSurface) {
       this.theme = createSurface.theme;
       this.sendsData = createSurface.sendDataModel ?? false;

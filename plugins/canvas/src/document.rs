@@ -18,7 +18,8 @@ struct Page<'a> {
 
 pub fn write(version: Version, surfaces: &[Drawing], granted: &Reach) -> Result<String> {
     let page = html::json(&Page { version: version.name(), granted, surfaces })?;
+    // Without `crossorigin`, the browser hides what the renderer's errors say.
     Ok(format!(
-        r#"<script defer src="{ASSETS}renderer.js"></script><link rel="stylesheet" href="{ASSETS}renderer.css"><main id="a2ui"></main><script id="a2ui-page" type="application/json">{page}</script>"#
+        r#"<script defer crossorigin src="{ASSETS}renderer.js"></script><link rel="stylesheet" href="{ASSETS}renderer.css"><main id="a2ui"></main><script id="a2ui-page" type="application/json">{page}</script>"#
     ))
 }

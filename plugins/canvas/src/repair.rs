@@ -23,7 +23,7 @@ pub fn repair(message: &mut Json, version: Version, notes: &mut Notes) {
                 unwrap_directives(fields);
             }
             if draft && respell_component(fields) {
-                notes.add("Added the @ that 1.0 puts before path, call, checks and accessibility.");
+                notes.add("Added the @ that 1.0 puts before path, call, checks and accessibility, and left out any returnType.");
             }
         }
     }
@@ -99,6 +99,8 @@ fn respell(value: &mut Json) -> bool {
         Json::Object(members) => {
             let alone = members.len() == 1;
             let has_args = members.iter().any(|(key, _)| key == "args");
+            // A call no longer says what it returns.
+            members.retain(|(key, _)| !has_args || key != "returnType");
             for (key, value) in members {
                 let marks =
                     key == "path" && alone || key == "call" && (has_args || value.as_str() == Some("@index"));

@@ -1,6 +1,6 @@
 //! Plays checked messages in order, to learn what will be drawn and that drawing it ends.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use pegboard_sdk::serde::Serialize;
 
@@ -45,9 +45,7 @@ impl<'a> Surfaces<'a> {
         let [(name, body)] = message.members() else { return };
         let id = body.text("surfaceId").unwrap_or_default();
         match name.as_ref() {
-            "callRendererFunction" | "agentFunctionResponse" => {
-                return notes.add(format!("{name} has no effect: a stored widget holds no live exchange."));
-            }
+            "callRendererFunction" | "agentFunctionResponse" => return notes.add(declined(name, body)),
             "deleteSurface" => {
                 self.by_id.remove(id);
                 return notes
@@ -57,6 +55,16 @@ impl<'a> Surfaces<'a> {
         }
         let surface =
             self.by_id.entry(id).or_insert_with(|| Surface { rank: self.played, ..Surface::default() });
+        let mut ids = BTreeSet::new();
+        if let Some(twin) = components.iter().find(|component| !ids.insert(component.id)) {
+            notes.add(format!("One message has the id {} twice. Only the last is drawn.", quoted(twin.id)));
+        }
+        if name == "createSurface" && surface.opening.is_some() {
+            notes.add(format!(
+                "Surface {} is created twice. It is drawn as one, so give a second its own id.",
+                quoted(id)
+            ));
+        }
         surface.components.append(&mut components);
         surface.messages.push(message);
         if name == "createSurface" || name == "beginRendering" {
@@ -75,6 +83,19 @@ impl<'a> Surfaces<'a> {
             notes.add("Nothing will be drawn: no surface is left with any components.");
         }
         surfaces.into_iter().map(|(id, surface)| surface.into_drawing(id, source, notes)).collect()
+    }
+}
+
+/// No function of the basic catalog may be called by an agent, and none calls an agent.
+fn declined(message: &str, body: &Json) -> String {
+    let id = quoted(body.text("functionCallId").unwrap_or_default());
+    match message {
+        "callRendererFunction" => {
+            format!(
+                "Call {id} is answered with INVALID_FUNCTION_CALL: the catalog's functions are rendererOnly."
+            )
+        }
+        _ => format!("The response {id} is ignored: the widget has called no function of the agent's."),
     }
 }
 
