@@ -89,6 +89,13 @@ test("each filter finds its sessions, in order and with their count, by offset a
   await assert.rejects(gateway.call("sessions.list", { cursor: "7" }), /cursor: give the nextCursor/);
 });
 
+test("a later page of a filter that no session fits is empty", async () => {
+  for (const filter of [{ spawnedBy: "agent:main:main" }, { label: "Étape 8" }]) {
+    const page = await gateway.call("sessions.list", { ...filter, activeOnly: true, offset: 1 });
+    assert.deepEqual([page.sessions, page.totalCount, page.hasMore], [[], 0, false]);
+  }
+});
+
 test("the totals of events are the sums of the sessions that remain, for everyone and for one person", async () => {
   for (const client of [gateway, guest]) {
     const { sessions, sessionCount, totals } = await client.call("events.sessions");

@@ -86,6 +86,10 @@ impl Selection {
         columns: &str,
         mut visit: impl FnMut(&Row) -> rusqlite::Result<()>,
     ) -> Stored<()> {
+        // SQLite would fold `IN ()` with the conditions beside it, and then refuse a partial index.
+        if self.traits.is_empty() {
+            return Ok(());
+        }
         let mut values = self.values.clone();
         let traits: Vec<_> = self.traits.iter().map(|&traits| bind(&mut values, traits)).collect();
         let mut query = db.prepare_cached(&self.select(columns, &format!("IN ({})", traits.join(", "))))?;
