@@ -200,3 +200,11 @@ test("once detached its sessions stay, and our own agent can go on with them", a
   );
   assert.match(messages[0].text, /Begin/);
 });
+
+test("a source whose clock is ahead does not date our own sessions", async (t) => {
+  const updatedAt = Date.now() + 3_600_000;
+  await attached(t, "ahead", (it) => it.add("main", [user("From the future")], { updatedAt }));
+  await endsWith(gateway, keyAt("ahead"), "From the future");
+  assert.equal((await rowOf(gateway, keyAt("ahead"))).updatedAt, updatedAt);
+  assert.ok((await rowOf(gateway, await gateway.session())).updatedAt < updatedAt);
+});

@@ -60,11 +60,12 @@ pub fn create(tx: &Tx, key: SessionKey, label: Option<String>, details: Details)
 }
 
 /// Now; or, after the clock was set back, just after the latest update, so that the list keeps its order.
+/// A source's sessions are dated by another clock, which says nothing about ours.
 fn time_of_update(db: &Connection) -> Stored<i64> {
     let now = now_ms();
     let mut ahead = db.prepare_cached(
         "SELECT updated_at FROM sessions WHERE traits IN (SELECT traits FROM session_counts) AND pinned_at IS NULL
-         AND updated_at > ? AND updated_at < ? ORDER BY updated_at DESC LIMIT 1",
+         AND updated_at > ? AND updated_at < ? AND NOT instr(agent, '@') ORDER BY updated_at DESC LIMIT 1",
     )?;
     let latest: Option<i64> =
         ahead.query_row([now, now + LONGEST_STEP_BACK_MS], |row| row.get(0)).optional()?;
