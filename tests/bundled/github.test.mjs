@@ -160,6 +160,27 @@ test("requests go one at a time, so those that wait behind a limit are never sen
   assert.equal(requests.length, 1);
 });
 
+test("requests that wait behind one that gets no answer are refused, and the next is tried", async (t) => {
+  const hasty = await Gateway.start({ config: "[plugins]\nhttp_ms = 1000\n" });
+  t.after(() => hasty.stop());
+  const key = await hasty.session("full");
+  const declared = { tools: names.map((name) => `github.${name}:${repository}`) };
+  await hasty.call("plugins.configure", { pluginId: "github", values: { api_url: api } });
+  await hasty.call("board.widget.put", {
+    sessionKey: key,
+    name: "ci",
+    content: { kind: "html", html: "CI" },
+    declared,
+  });
+  const { viewTicket: ticket } = await hasty.widget(key, "ci");
+  const ask = (feed) => hasty.call("board.data.read", { ticket, bindingId: `github.${feed}`, params: { repository } });
+  answer = () => new Promise(() => {});
+  await Promise.all(["pulls", "issues"].map((feed) => assert.rejects(ask(feed), /http_ms|request before this one/)));
+  assert.equal(requests.length, 1);
+  answer = () => ({ body: runs });
+  assert.equal((await ask("actions.runs")).total_count, 1);
+});
+
 test("a new token lifts a rate limit", async () => {
   answer = () => ({ status: 429 });
   await assert.rejects(read("pulls"), /rate limit/);

@@ -1,11 +1,13 @@
 //! One request to GitHub, and what its refusals mean.
 
 use pegboard_sdk::http::{self, Request, Response};
-use pegboard_sdk::{Failure, Result, Value, data, settings, turns};
+use pegboard_sdk::{Failure, Result, Value, clock, data, scratch, settings, turns};
 
 use crate::rate;
 
 const TURN: &str = "request";
+/// When a request last ran out of time, in milliseconds since the Unix epoch.
+const TIMED_OUT: &str = "timed-out";
 
 /// As owner/repo.
 #[data]
@@ -50,8 +52,16 @@ pub fn post(url: &str) -> Result<Response> {
 
 /// Succeeds with a 2xx or a 304. GitHub asks for one request at a time, and each then heeds the last one's answer.
 pub fn send(request: Request) -> Result<Response> {
+    let asked = clock::now();
     turns::take(TURN)?;
+    // A second such wait would outlast the call, and a few of those pause the plugin.
+    if scratch::get::<u64>(TIMED_OUT)?.is_some_and(|at| (asked + 1..=clock::now()).contains(&at)) {
+        return Err(Failure::unavailable("GitHub did not answer the request before this one. Try again."));
+    }
     let outcome = exchange(request);
+    if outcome.as_ref().is_err_and(|failure| failure.message.contains("http_ms")) {
+        scratch::set(TIMED_OUT, &clock::now())?;
+    }
     turns::give_back(TURN);
     outcome
 }
