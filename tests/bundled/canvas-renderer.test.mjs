@@ -164,6 +164,7 @@ test("text stays text, __proto__ changes nothing, and only web links open", asyn
   const source = v09(
     stacked(
       text("markup", markup),
+      text("ranges", "5~10 or 20~30, ~~not 40~~"),
       text("links", "**Bold** [web](https://example.com/a) [script](javascript:alert(1)) [mail](mailto:a@example.com)"),
       { id: "field", component: "TextField", label: "Odd", value: at("/__proto__/typed") },
       button("Docs", open("https://example.com/b")),
@@ -174,6 +175,7 @@ test("text stays text, __proto__ changes nothing, and only web links open", asyn
   const { ui, name } = await show(`${source}\n${jsonl(update)}`);
   await ui.getByText(markup).waitFor();
   assert.equal(await ui.locator("strong").innerText(), "Bold");
+  assert.deepEqual(await ui.locator("del").allInnerTexts(), ["not 40"]);
   await ui.getByLabel("Odd").fill("x");
   assert(await ui.getByRole("button", { name: "Script" }).isDisabled());
   const seen = await (await widgetFrame(page, name)).evaluate(() => ({

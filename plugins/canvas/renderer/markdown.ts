@@ -10,6 +10,8 @@ const markdown = new Marked({
   tokenizer: {
     html: () => undefined,
     tag: () => undefined,
+    // A lone tilde means "about", or a range.
+    del: (rest) => (rest.startsWith("~~") ? false : undefined),
     // marked searches the rest of the paragraph from every unmatched asterisk.
     emStrong: (rest) => (rest.length > LONGEST_EMPHASIZED ? undefined : false),
   },
