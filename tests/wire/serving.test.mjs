@@ -26,6 +26,11 @@ test("the loops that show_widget's check finds are guarded like those of any oth
   assert.equal((await body("shown")).replace("one", "two"), await body("put"));
 });
 
+test("a preconnect that is spelled with an entity is disarmed too", async () => {
+  await put(gateway, sessionKey, "spelled", html('<link rel="pre&#99;onnect" href="https://example.com">'));
+  assert.match(await served("spelled"), /<link data-rel="pre&#99;onnect"/);
+});
+
 test("one document is served to each widget by that widget's own grant", async () => {
   const cdn = "https://cdn.jsdelivr.net";
   const content = html(`<LINK REL=PreConnect href="${cdn}"><script src="${cdn}/npm/chart.js@2"></script>`);

@@ -103,11 +103,12 @@ fn to_our_copy(html: &str, address: Address, granted: &[String], way_to_root: &s
 
 /// Firefox connects for such a link whatever the policy says.
 pub(super) fn without_preconnects(html: &str) -> Vec<Splice> {
-    if !mentions(html, "preconnect") {
+    if !mentions(html, "<link") {
         return Vec::new();
     }
     let mut splices = Vec::new();
-    let on_link = element!("link[rel*=preconnect i]", |tag| {
+    // Selectors see a value as it is written, where an entity may stand for a letter.
+    let on_link = element!("link[rel*=preconnect i], link[rel*='&']", |tag| {
         let rel = tag.attributes().iter().filter(|attribute| attribute.name() == "rel");
         splices.extend(rel.filter_map(|it| Some((it.name_source_location()?.bytes(), "data-rel".into()))));
         Ok(())
