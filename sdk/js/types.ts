@@ -14,6 +14,10 @@ export interface Context {
   granted?: Reach;
   /** The caller is an administrator, or an agent that acts for one. */
   admin?: boolean;
+  /** The viewer of a `stream` may look at the session, but not change it. */
+  readOnly?: boolean;
+  /** Nothing will display a `$show` in this tool's answer. */
+  textOnly?: boolean;
   /** What the tool's `plan` answered for this call, all of which has been allowed. */
   plan?: Plan;
 }

@@ -39,6 +39,10 @@ class Context:
     granted: dict[str, list[str]] = field(default_factory=dict)
     admin: bool = False
     """The caller is an administrator, or an agent that acts for one."""
+    read_only: bool = False
+    """The viewer of a `stream` may look at the session, but not change it."""
+    text_only: bool = False
+    """Nothing will display a `$show` in this tool's answer."""
     plan: dict[str, Any] | None = None
     """What the tool's `@plan` function answered for this call."""
 
