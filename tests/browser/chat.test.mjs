@@ -62,7 +62,7 @@ test("a reply streams as Markdown, with folded thinking and code to copy", async
   const { page } = await stage.open({ permissions: ["clipboard-read", "clipboard-write"] });
   const { hold, release } = gate();
   const code = 'fn main() { let ok = 1 < 2 && "<b>" != ""; }';
-  const rest = `\n\n| a | b |\n|---|--:|\n| x<br>y | 2 &amp; 3 |\n\n3. third\n\n\`\`\`rust\n${code}\n\`\`\``;
+  const rest = `\n\n| a | b |\n|---|--:|\n| x<br>y | 2 &amp; 3 |\n\n3. 5~10 or 20~30, ~~not 40~~\n\n\`\`\`rust\n${code}\n\`\`\``;
   stage.model.script({ text: ["Quite **bold**", rest], hold }, { thinking: "Let me weigh it.", text: "Weighed." });
   await say(page, "Go");
   assert.equal(await liveReply(page).locator("strong").textContent(), "bold");
@@ -70,6 +70,7 @@ test("a reply streams as Markdown, with folded thinking and code to copy", async
   await transcript(page).locator(".hljs-keyword", { hasText: "fn" }).waitFor();
   assert.deepEqual(await transcript(page).getByRole("cell").allInnerTexts(), ["x\ny", "2 & 3"]);
   assert.equal(await transcript(page).locator("ol").getAttribute("start"), "3");
+  assert.deepEqual(await transcript(page).locator("del").allInnerTexts(), ["not 40"]);
   assert.equal(await transcript(page).locator("pre").textContent(), code);
   await button(page, "Copy the code").click();
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), code);

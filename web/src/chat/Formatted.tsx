@@ -15,6 +15,8 @@ const marked = new Marked({
     // HTML is not recognised at all, so it reads as what was written.
     html: () => undefined,
     tag: () => undefined,
+    // A lone tilde means "about", or a range.
+    del: (rest) => (rest.startsWith("~~") ? false : undefined),
     // `false` leaves it to marked, which searches the rest of the paragraph from every unmatched asterisk.
     emStrong: (rest) => (rest.length > LONGEST_EMPHASIZED ? undefined : false),
   },
