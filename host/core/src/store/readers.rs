@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
-use pegboard_protocol::Error;
 use rusqlite::Connection;
 
 use super::{StoreError, Stored, connect, execute};
+use crate::disk::Trouble;
 
 const WAIT_FOR_READS: Duration = Duration::from_secs(2);
 
@@ -43,7 +43,8 @@ impl Readers {
 
     /// Tries to open the file for writing, at a moment when no frozen connection is open.
     pub fn thaw(&self) -> Stored<Connection> {
-        let busy = || Error::unavailable("the database is being read; try again").retryable();
+        // As a trouble, so that what must be recorded goes on waiting.
+        let busy = || Trouble::Failing.error("the disk refused writes, and reads held up the next try");
         let mut is_frozen = self.is_frozen.try_write_for(WAIT_FOR_READS).ok_or_else(busy)?;
         self.close_idle();
         let db = connect::writing(&self.path)?;

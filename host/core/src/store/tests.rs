@@ -62,3 +62,14 @@ async fn a_log_that_a_long_read_let_grow_shrinks_again() {
     }
     assert!(log_mib() <= 64, "the log still has {} MiB", log_mib());
 }
+
+#[test]
+fn a_write_that_reads_keep_from_thawing_the_file_is_worth_another_try() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("db");
+    drop(connect::writing(&path).unwrap());
+    let readers = Readers::new(path, true);
+    let refusal = readers.run(|_| readers.thaw()).unwrap_err();
+    assert!(Trouble::of(&refusal.into()).is_some());
+    readers.thaw().unwrap();
+}
