@@ -113,3 +113,19 @@ test("a model call in flight at SIGKILL reaches the ledger once, and left-over f
   assert((await gateway.call("usage.cost")).totals.totalTokens > 15);
   assert.deepEqual(fs.readdirSync(packages), [`${digest}.tar.gz`]);
 });
+
+test("a start without the database costs no plugin once it is put back", async (t) => {
+  const gateway = await start(t);
+  const { state } = await upload(gateway, PACKAGE);
+  await gateway.halt();
+  const packages = () => fs.readdirSync(join(gateway.stateDir, "plugins/packages"));
+  const [before, database] = [packages(), join(gateway.stateDir, DATABASE)];
+  fs.renameSync(database, `${database}.aside`);
+  await gateway.serve();
+  await gateway.restart();
+  await gateway.halt();
+  fs.renameSync(`${database}.aside`, database);
+  await gateway.serve();
+  assert.deepEqual(packages(), before);
+  assert.equal((await gateway.call("plugins.show", { pluginId: "heirloom" })).plugin.state, state);
+});

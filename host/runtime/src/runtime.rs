@@ -1,7 +1,8 @@
 //! The set of plugins, and the one place that publishes it.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, Weak};
 
 use arc_swap::ArcSwap;
@@ -147,11 +148,15 @@ impl Runtime {
     fn sweep_packages(&self, installs: &[Install]) {
         let summaries =
             || installs.iter().flat_map(|install| install.previous.iter().chain([&install.current]));
+        // An older package may belong to a database that was moved aside, and will be put back.
+        let is_this_stores =
+            |path: &Path| -> io::Result<bool> { Ok(self.store.created()? <= path.metadata()?.modified()?) };
         disk::sweep(&self.packages_folder(), |path| {
             let digest = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".tar.gz"));
             // As text, so that a summary which this gateway cannot read keeps its package too.
             disk::is_draft(path)
                 || digest.is_some_and(|digest| summaries().all(|json| !json.contains(digest)))
+                    && is_this_stores(path).unwrap_or(false)
         });
     }
 

@@ -83,6 +83,11 @@ impl Store {
         Ok(Self(Arc::new(open().map_err(|error| error.at(path.display()))?)))
     }
 
+    /// When its file was made.
+    pub fn created(&self) -> std::io::Result<std::time::SystemTime> {
+        self.0.readers.path.metadata()?.created()
+    }
+
     /// Runs a job in a savepoint of its own. Success means that it is on disk.
     pub async fn write<T: Send + 'static>(
         &self,

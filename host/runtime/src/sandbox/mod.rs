@@ -32,7 +32,6 @@ pub(crate) const TABLES_EACH: u32 = 8;
 pub(crate) const CORE_INSTANCES_EACH: u32 = 256;
 pub(crate) const TABLE_ELEMENTS: usize = 100_000;
 
-
 const WIT_PACKAGE: &str = "pegboard:plugin/";
 
 pub(crate) struct Sandbox {
