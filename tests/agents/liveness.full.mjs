@@ -4,9 +4,8 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { FOREVER, gate } from "../support/conversation.mjs";
-import { ended } from "../support/waiting.mjs";
+import { ended, until } from "../support/waiting.mjs";
 import { readBoard } from "./model-stage.mjs";
 import { setBench } from "./workspace-support.mjs";
 

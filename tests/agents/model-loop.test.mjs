@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { FOREVER } from "../support/conversation.mjs";
+import { until } from "../support/waiting.mjs";
 import { agentTables, EACH_API, KEY, readBoard, setStage } from "./model-stage.mjs";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";

@@ -7,10 +7,10 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { until } from "../support/browser.mjs";
 import { Conversation } from "../support/conversation.mjs";
 import { Gateway } from "../support/gateway.mjs";
 import { freePort } from "../support/ports.mjs";
+import { until } from "../support/waiting.mjs";
 
 const gguf = process.env.PEGBOARD_GGUF;
 const skip = (!gguf || spawnSync("ollama", ["--help"]).status !== 0) && "set PEGBOARD_GGUF, and put ollama on the PATH";

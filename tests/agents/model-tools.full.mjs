@@ -4,8 +4,8 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { tables, toolNames } from "../mcp/support.mjs";
 import { build, installAs } from "../plugins/support.mjs";
-import { until } from "../support/browser.mjs";
 import { gate } from "../support/conversation.mjs";
+import { until } from "../support/waiting.mjs";
 import { agent } from "./acp-support.mjs";
 import { agentTables, EACH_API, readBoard, setStage } from "./model-stage.mjs";
 

@@ -3,8 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { addServers, pin, probe } from "../mcp/support.mjs";
 import { browsersOf, mainBrowserOf } from "../stream/support.mjs";
-import { until } from "../support/browser.mjs";
-import { ended, isRunning } from "../support/waiting.mjs";
+import { ended, isRunning, until } from "../support/waiting.mjs";
 import { setUp } from "./browser-support.mjs";
 
 const stage = await setUp("hang_ms = 6000");

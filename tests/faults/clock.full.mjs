@@ -2,13 +2,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { MockSource } from "../openclaw/support.mjs";
-import { until } from "../support/browser.mjs";
 import { html, put } from "../support/content.mjs";
 import { Conversation, FOREVER } from "../support/conversation.mjs";
 import { Gateway } from "../support/gateway.mjs";
 import { Model } from "../support/model.mjs";
 import { user, writeFiles } from "../support/openclaw-state.mjs";
-import { nextApproval } from "../support/waiting.mjs";
+import { nextApproval, until } from "../support/waiting.mjs";
 import { Clock, PACKAGE, scratch, signIn, upload } from "./support.mjs";
 
 const [DAY, YEAR, HOUR_MS] = [24, 365 * 24, 3_600_000];

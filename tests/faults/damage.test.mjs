@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { html, put } from "../support/content.mjs";
 import { Conversation, FOREVER } from "../support/conversation.mjs";
 import { Gateway } from "../support/gateway.mjs";
 import { Model } from "../support/model.mjs";
+import { until } from "../support/waiting.mjs";
 import { allSay, DATABASE, digests, PACKAGE, query, upload, widgetNames } from "./support.mjs";
 
 const DAMAGED = /database is damaged.*pegboard restore/;

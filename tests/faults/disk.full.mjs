@@ -6,12 +6,12 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { endsWith, importFrom, keyAt, MockSource } from "../openclaw/support.mjs";
-import { until } from "../support/browser.mjs";
 import { html, put } from "../support/content.mjs";
 import { Conversation, FOREVER, gate } from "../support/conversation.mjs";
 import { BINARY } from "../support/gateway.mjs";
 import { Model } from "../support/model.mjs";
 import { user, writeHistory } from "../support/openclaw-state.mjs";
+import { until } from "../support/waiting.mjs";
 import * as faults from "./support.mjs";
 
 const { allSay, Disk, PACKAGE, scratch, signIn, temporaryFiles, upload, widgetNames } = faults;

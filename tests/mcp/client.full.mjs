@@ -2,9 +2,8 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { after, test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { Gateway } from "../support/gateway.mjs";
-import { isRunning } from "../support/waiting.mjs";
+import { isRunning, until } from "../support/waiting.mjs";
 import { addRemote, subscribe, tool } from "./remote-server.mjs";
 import { addServers, probe, serverIn, toolNames } from "./support.mjs";
 

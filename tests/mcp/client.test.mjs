@@ -1,8 +1,8 @@
 // What the MCP specification asks of the gateway as a client.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { Gateway } from "../support/gateway.mjs";
+import { until } from "../support/waiting.mjs";
 import { addRemote, text, tool } from "./remote-server.mjs";
 import { pin, serverIn, toolNames } from "./support.mjs";
 

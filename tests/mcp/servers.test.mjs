@@ -5,9 +5,8 @@ import { after, before, test } from "node:test";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { listen } from "../browser/stage.mjs";
-import { until } from "../support/browser.mjs";
 import { Gateway } from "../support/gateway.mjs";
-import { ended, isRunning } from "../support/waiting.mjs";
+import { ended, isRunning, until } from "../support/waiting.mjs";
 import { addServers, probe, serverIn, tables, toolNames } from "./support.mjs";
 
 const TOKEN = "hunter2-hunter2";

@@ -5,9 +5,9 @@ import { once } from "node:events";
 import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { until } from "../support/browser.mjs";
 import { Gateway } from "../support/gateway.mjs";
 import * as state from "../support/openclaw-state.mjs";
+import { until } from "../support/waiting.mjs";
 import { gistsOf, importFrom, keyAt, scratch } from "./support.mjs";
 
 const { AGENT_DATABASE, SESSIONS, chain, eventRows, jsonl, nodeRow, user, writeTables } = state;

@@ -3,12 +3,12 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { addServers } from "../mcp/support.mjs";
 import { build, folder, install } from "../plugins/support.mjs";
-import { until } from "../support/browser.mjs";
 import { decide, html, put, website } from "../support/content.mjs";
 import { Conversation } from "../support/conversation.mjs";
 import { Device, PROXIED } from "../support/device.mjs";
 import { Gateway } from "../support/gateway.mjs";
 import { Model } from "../support/model.mjs";
+import { until } from "../support/waiting.mjs";
 
 const REACH = { declared: { netOrigins: ["https://api.test"] } };
 const SECRET = "hunter2";

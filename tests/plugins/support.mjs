@@ -8,7 +8,7 @@ import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { pegboard, ROOT } from "../support/gateway.mjs";
 
-export { until } from "../support/browser.mjs";
+export { until } from "../support/waiting.mjs";
 
 const scratch = mkdtempSync(join(tmpdir(), "pegboard-plugins-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));

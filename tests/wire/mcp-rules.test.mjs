@@ -4,9 +4,8 @@ import { after, test } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { addRemote, text, tool } from "../mcp/remote-server.mjs";
-import { until } from "../support/browser.mjs";
 import { BINARY, Gateway } from "../support/gateway.mjs";
-import { inboxOf, nextApproval } from "../support/waiting.mjs";
+import { inboxOf, nextApproval, until } from "../support/waiting.mjs";
 
 const gateway = await Gateway.start();
 after(() => gateway.stop());

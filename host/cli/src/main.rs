@@ -28,6 +28,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
+// Nothing shows what libraries log this way, so a feature leaves it out of the binary.
+use log as _;
 use serde_json::Value;
 
 use crate::client::Client;

@@ -1,5 +1,6 @@
 //! Sessions, boards and credentials, and their SQLite store.
 
+pub mod answers;
 pub mod audit;
 pub mod board;
 pub mod cards;

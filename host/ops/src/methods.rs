@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use pegboard_core::answers::to_json;
 use pegboard_protocol::access::*;
 use pegboard_protocol::approvals::*;
 use pegboard_protocol::audit::{AuditPage, ListAudit};
@@ -17,7 +18,6 @@ use pegboard_protocol::cron::*;
 use pegboard_protocol::devices::*;
 use pegboard_protocol::events::*;
 use pegboard_protocol::files::*;
-use pegboard_protocol::frame::to_json;
 use pegboard_protocol::gallery::*;
 use pegboard_protocol::inbox::*;
 use pegboard_protocol::mcp::*;

@@ -1,5 +1,7 @@
 //! The three frames of the WebSocket protocol, and its limits.
 
+use std::io;
+
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -80,5 +82,27 @@ pub fn word(value: impl serde::Serialize) -> String {
 }
 
 pub fn to_json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).expect("wire types have string keys")
+    let mut out = Out(Vec::with_capacity(128));
+    serde_json::to_writer(&mut out, value).expect("wire types have string keys");
+    String::from_utf8(out.0).expect("JSON is UTF-8")
+}
+
+/// For a plain `Vec`, the compiler would reuse the escaping loop of some crate that is built for size, at half the speed.
+struct Out(Vec<u8>);
+
+impl io::Write for Out {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
