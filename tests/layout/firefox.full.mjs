@@ -1,4 +1,4 @@
 // The layout's tests once more, in Firefox.
 process.env.TEST_BROWSER = "firefox";
 await import("./arrange.test.mjs");
-await import("./defaults.test.mjs");
+await import("./defaults.full.mjs");
