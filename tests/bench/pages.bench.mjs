@@ -26,7 +26,7 @@ const pagesOf = ({ chat, history }) => [
   ["Activity", "/activity", "exec"],
   ["Inbox", "/inbox", "api.example.com"],
   ["Schedules", "/schedules", "Job 1", "/automations"],
-  ["Usage", "/usage", "mock-model", "/usage"],
+  ["Usage", "/usage", "mock-model"],
   ["Plugins", "/plugins", "Canvas", "/settings/plugins"],
   ["MCP servers", "/mcp-servers", "probe"],
   ["Devices", "/devices", "Desk ", "/settings/devices"],

@@ -59,7 +59,7 @@ class Store {
 
   async list(params, count, client = this.gateway) {
     const page = await client.call("sessions.list", params);
-    assert.equal(page.count, count ?? page.totalCount);
+    assert.equal(page.count, count ?? Math.min(params.limit, page.totalCount));
     return page;
   }
 
