@@ -143,7 +143,7 @@ test("a log that cannot be copied for want of room loses nothing, and is not tri
       acknowledged.push(key);
     }
   }, FULL);
-  const failures = gateway.output.match(/checkpoint failed/g).length;
+  const { length: failures } = await until(() => gateway.output.match(/checkpoint failed/g));
   assert(failures <= 2, `${failures} checkpoints failed`);
   await gateway.restart("SIGKILL");
   for (const key of acknowledged) assert.deepEqual(await widgetNames(gateway, key), ["large"]);
